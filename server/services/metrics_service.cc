@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "keystore/checks.h"
+#include "keystore/status.h"
 #include "mortise/v1/metrics.pb.h"
 #include "server/calls/call.h"
 #include "server/metrics/exporter.h"

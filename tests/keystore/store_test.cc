@@ -9,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #if MORTISE_POSTGRES
 #include "keystore/postgres/session.h"
+#include "keystore/sealing/sealer.h"
 #endif
 
 namespace mortise::test {
