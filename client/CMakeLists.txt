@@ -20,10 +20,9 @@ target_compile_definitions(mortise_command PRIVATE MORTISE_VERSION="${PROJECT_VE
 target_compile_options(mortise_command PRIVATE -Os)
 target_link_libraries(mortise_command PUBLIC Mortise::client absl::strings PRIVATE CLI11::CLI11)
 
-pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(mortise ${sources})
 target_compile_options(mortise PRIVATE -Os)
 find_package(nlohmann_json CONFIG REQUIRED)
 target_link_libraries(mortise PRIVATE mortise_command mortise_keyfile Mortise::host OpenSSL::Crypto
-  nlohmann_json::nlohmann_json PkgConfig::tomlplusplus)
+  nlohmann_json::nlohmann_json mortise_toml)

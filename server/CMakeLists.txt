@@ -2,14 +2,14 @@
 
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
-  libsystemd prometheus-cpp-pull tomlplusplus)
+  libsystemd prometheus-cpp-pull)
 
 file(GLOB sources CONFIGURE_DEPENDS
   access/*.cc audit/*.cc calls/*.cc config/*.cc metrics/*.cc net/*.cc services/*.cc log.cc system.cc)
 add_library(mortise_server STATIC ${sources})
 target_compile_definitions(mortise_server PUBLIC MORTISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mortise_server
-  PUBLIC mortise_keystore absl::inlined_vector PkgConfig::server_libraries
+  PUBLIC mortise_keystore mortise_toml absl::inlined_vector PkgConfig::server_libraries
   PRIVATE CLI11::CLI11 OpenSSL::SSL spdlog::spdlog)
 
 file(GLOB transport_sources CONFIGURE_DEPENDS transport/*.cc)

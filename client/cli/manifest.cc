@@ -1,17 +1,15 @@
 #include "client/cli/manifest.h"
 
-#include <toml++/toml.h>
-
 #include <filesystem>
 #include <map>
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "client/cli/files.h"
 #include "client/command/command.h"
+#include "common/toml.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::cli {
@@ -30,15 +28,8 @@ class ManifestReader {
         folder_(std::filesystem::path(path).parent_path()) {}
 
   absl::StatusOr<std::vector<WantedKey>> Read(const std::string& text) const {
-    if (absl::StrContains(text, '\0')) {
-      return absl::InvalidArgumentError(name_ + " is UTF-16, or not text: save it as UTF-8");
-    }
-    try {
-      return ReadTop(toml::parse(text));
-    } catch (const toml::parse_error& error) {
-      return absl::InvalidArgumentError(absl::StrCat(name_, ":", error.source().begin.line, ": ",
-                                                     std::string(error.description())));
-    }
+    const absl::StatusOr<toml::table> table = common::ParseToml(text, name_);
+    return table.ok() ? ReadTop(*table) : absl::InvalidArgumentError(table.status().message());
   }
 
  private:

@@ -1,13 +1,12 @@
 #include "server/config/config.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "common/toml.h"
 #include "server/config/settings.h"
 #include "server/config/suggest.h"
 #include "server/system.h"
@@ -22,15 +21,9 @@ class FileReader {
 
   absl::Status Read() {
     ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path_));
-    if (absl::StrContains(text, '\0')) {
-      return Error(reason::kBadConfig, path_, " is UTF-16, or not text: save it as UTF-8");
-    }
-    try {
-      return ReadTable(toml::parse(text), "");
-    } catch (const toml::parse_error& error) {
-      return Error(reason::kBadConfig, path_, ":", error.source().begin.line, ": ",
-                   error.description());
-    }
+    const absl::StatusOr<toml::table> table = common::ParseToml(text, path_);
+    if (!table.ok()) return Error(reason::kBadConfig, table.status().message());
+    return ReadTable(*table, "");
   }
 
  private:
