@@ -11,9 +11,9 @@ namespace mortise::client {
 MORTISE_RPC(SealService, GetStatus, kRepeatable, kQuick);
 MORTISE_RPC(SealService, Seal, kRepeatable, kSlow);
 MORTISE_RPC(SealService, Unseal, kOnce, kSlow);
-MORTISE_RPC(SealService, ListProtectors, kRepeatable, kQuick);
+MORTISE_RPC(SealService, ListProtectors, kRepeatable, kSlow);
 MORTISE_RPC(SealService, AddProtector, kOnce, kSlow);
-MORTISE_RPC(SealService, RemoveProtector, kOnce, kQuick);
+MORTISE_RPC(SealService, RemoveProtector, kOnce, kSlow);
 MORTISE_RPC(SealService, RotateRootKey, kOnce, kSlow);
 
 MORTISE_RPC(BackupService, BeginBackup, kOnce, kSlow);

@@ -113,6 +113,7 @@ void Maintenance::RunRound() {
     if (status.ok()) status = RotateWornKeys();
     if (status.ok()) status = RotateOldKeys(now);
     if (status.ok()) status = custody_.ResumeRotation(*this);
+    if (status.ok()) status = custody_.AnchorTpmProtectors();
     last_attempt_ = now;
     pause_ =
         status.ok() ? absl::ZeroDuration() : std::clamp(2 * pause_, kShortestPause, kLongestPause);

@@ -1,6 +1,7 @@
 #include "server/store_tasks.h"
 
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -8,6 +9,8 @@
 #include "keystore/reasons.h"
 #include "keystore/records/inspection.h"
 #include "keystore/sealing/custody.h"
+#include "keystore/storage/files.h"
+#include "server/config/settings.h"
 #include "server/system.h"
 
 namespace mortise::server {
@@ -40,11 +43,24 @@ absl::Status UnsealFromCommandLine(const CommandLine& line, keystore::KeyStore& 
   return store.custody().Unseal(owner, request, response);
 }
 
+// A config that only repeats the default path does not ask for one, and nor does a unit that says
+// where its credentials arrive.
+bool AsksForKeyFile(const CommandLine& line, const Config& config) {
+  if (line.key_file_if_needed) return false;
+  if (line.use_existing_key_file) return true;
+  for (const Override& given : line.sources.overrides) {
+    if (given.setting->key == "key_file" && given.origin == given.setting->flag()) return true;
+  }
+  const char* credentials = std::getenv("CREDENTIALS_DIRECTORY");
+  if (credentials != nullptr && keystore::IsInside(config.key_file, credentials)) return false;
+  return config.key_file != Config().key_file;
+}
+
 // A key file beside a TPM or a passphrase would undo it, so that takes asking for one.
 keystore::InitOptions NewStoreOptions(const CommandLine& line, const Config& config,
                                       std::string_view passphrase) {
   const bool has_another = !config.tpm_tcti.empty() || !passphrase.empty();
-  const bool wants_key_file = config.key_file_chosen || line.use_existing_key_file || !has_another;
+  const bool wants_key_file = !has_another || AsksForKeyFile(line, config);
   return {config.data_dir,
           wants_key_file ? config.key_file : "",
           line.use_existing_key_file,
@@ -63,6 +79,10 @@ void LogNewStore(const keystore::InitOptions& options) {
   Log(LogLevel::kInfo, "made a store in ",
       options.postgres.empty() ? options.data_dir : "PostgreSQL", "; without ", ways,
       " its keys are lost");
+  if (!options.key_file.empty() && !(options.tpm.empty() && options.passphrase.empty())) {
+    Log(LogLevel::kWarning, "as asked, ", options.key_file,
+        " opens the store all by itself: keep that file off the store's disk");
+  }
 }
 
 // Holds what a BackupSource points to.

@@ -27,9 +27,14 @@ absl::Status SealStore(const Arguments& arguments) {
   return Report(arguments, response, "The store is sealed.");
 }
 
-absl::Status UnsealStore(const Arguments& arguments) {
+Parameters SecretParameters(const char* key_file_help) {
+  return PassphraseParameters() + Parameters{Path("--key-file", key_file_help)};
+}
+
+// Puts into the request whichever of SecretParameters was given, if any.
+template <class Request>
+absl::Status ReadProtectorSecret(const Arguments& arguments, Request& request) {
   RETURN_IF_ERROR(arguments.AtMostOneOf({"--passphrase", "--passphrase-file", "--key-file"}));
-  v1::UnsealRequest request;
   if (arguments.Has("--key-file")) {
     ASSIGN_OR_RETURN(*request.mutable_key_file(),
                      ReadFile(arguments.Text("--key-file"), kMaxProtectorFileBytes));
@@ -37,6 +42,12 @@ absl::Status UnsealStore(const Arguments& arguments) {
     ASSIGN_OR_RETURN(*request.mutable_passphrase(),
                      ReadPassword(arguments, "--passphrase-file", "Passphrase: "));
   }
+  return absl::OkStatus();
+}
+
+absl::Status UnsealStore(const Arguments& arguments) {
+  v1::UnsealRequest request;
+  RETURN_IF_ERROR(ReadProtectorSecret(arguments, request));
   ASSIGN_OR_RETURN(const auto response, Call(arguments, request));
   return Report(arguments, response,
                 response.protector().empty()
@@ -51,13 +62,21 @@ std::string KindOfProtector(const v1::Protector& protector) {
   return protector.pcrs().empty() ? "TPM" : "TPM, PCR " + absl::StrJoin(protector.pcrs(), "+");
 }
 
+std::string StateOfProtector(const v1::Protector& protector) {
+  if (protector.state() == v1::PROTECTOR_STATE_WORKS) return "works";
+  if (protector.state() == v1::PROTECTOR_STATE_UNPROVEN) return "unproven";
+  if (protector.state() == v1::PROTECTOR_STATE_FAILS) return "fails";
+  return protector.state() == v1::PROTECTOR_STATE_DAMAGED ? "damaged" : "unknown";
+}
+
 absl::Status ListProtectors(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const auto response, Call(arguments, v1::ListProtectorsRequest()));
   if (arguments.json()) return Report(arguments, response, "");
-  std::vector<Row> rows = {{"NAME", "KIND", "CREATED"}};
+  std::vector<Row> rows = {{"NAME", "KIND", "CREATED", "STATE", "DETAIL"}};
   for (const v1::Protector& protector : response.protectors()) {
     rows.push_back({protector.name(), KindOfProtector(protector),
-                    google::protobuf::util::TimeUtil::ToString(protector.create_time())});
+                    google::protobuf::util::TimeUtil::ToString(protector.create_time()),
+                    StateOfProtector(protector), protector.detail()});
   }
   PrintTable(rows);
   return absl::OkStatus();
@@ -105,6 +124,7 @@ absl::Status RemoveProtector(const Arguments& arguments) {
   v1::RemoveProtectorRequest request;
   request.set_name(arguments.Text("NAME"));
   RETURN_IF_ERROR(Confirm(arguments, "remove protector " + request.name()));
+  RETURN_IF_ERROR(ReadProtectorSecret(arguments, request));
   ASSIGN_OR_RETURN(const auto response, Call(arguments, request));
   return Report(arguments, response,
                 "Removed protector " + Printable(request.name()) +
@@ -138,12 +158,16 @@ Commands SealCommands() {
        SealStore},
       {"unseal",
        "Open a sealed store",
-       PassphraseParameters() + Parameters{Path("--key-file", "A protector's key file")},
+       SecretParameters("A protector's key file"),
        {"mortise unseal", "mortise unseal --passphrase-file password.txt"},
        UnsealStore,
        "Without an option, the daemon tries its own TPM and key file."},
       {"protector", "Manage the ways to unseal the store", {}, {"mortise protector list"}},
-      {"protector list", "List them", {}, {"mortise protector list"}, ListProtectors},
+      {"protector list",
+       "List them, and show which work on this box",
+       {},
+       {"mortise protector list"},
+       ListProtectors},
       {"protector add",
        "Add a passphrase, a key file or the daemon's TPM",
        Parameters{name} + PassphraseParameters() +
@@ -155,10 +179,12 @@ Commands SealCommands() {
         "mortise protector add spare --new-key-file spare.key"},
        AddProtector},
       {"protector remove",
-       "Remove one, unless it is the last",
-       {name, YesFlag()},
+       "Remove one, if another is known to work",
+       Parameters{name, YesFlag()} + SecretParameters("The key file of a protector that stays"),
        {"mortise protector remove spare --yes"},
-       RemoveProtector},
+       RemoveProtector,
+       "If 'mortise protector list' shows no other that works, give the passphrase or the key file "
+       "of one that stays."},
       {"rotate-root",
        "Seal every record under a new root key, while serving",
        {},

@@ -364,18 +364,20 @@ func (c *Client) Unseal(ctx context.Context, request *mortisev1.UnsealRequest) (
 }
 
 // ListProtectors calls SealService.ListProtectors.
-// Needs the right `protectors` or `unseal`. Works while sealed.
+// Needs the right `protectors` or `unseal`. Works while sealed. It tries the daemon's TPM and key
+// file, to tell each protector's state.
 func (c *Client) ListProtectors(ctx context.Context, request *mortisev1.ListProtectorsRequest) (*mortisev1.ListProtectorsResponse, error) {
 	return call[mortisev1.ListProtectorsResponse](ctx, c, "/mortise.v1.SealService/ListProtectors", request)
 }
 
 // AddProtector calls SealService.AddProtector.
-// These two need the right `protectors`. The last protector cannot be removed.
+// Needs the right `protectors`.
 func (c *Client) AddProtector(ctx context.Context, request *mortisev1.AddProtectorRequest) (*mortisev1.AddProtectorResponse, error) {
 	return call[mortisev1.AddProtectorResponse](ctx, c, "/mortise.v1.SealService/AddProtector", request)
 }
 
 // RemoveProtector calls SealService.RemoveProtector.
+// Needs the right `protectors`, and another protector that works. Otherwise: LAST_PROTECTOR.
 func (c *Client) RemoveProtector(ctx context.Context, request *mortisev1.RemoveProtectorRequest) (*mortisev1.RemoveProtectorResponse, error) {
 	return call[mortisev1.RemoveProtectorResponse](ctx, c, "/mortise.v1.SealService/RemoveProtector", request)
 }

@@ -1,15 +1,15 @@
 #include "keystore/sealing/custody.h"
 
-#include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "keystore/checks.h"
-#include "keystore/limits.h"
 #include "keystore/sealing/identity.h"
 #include "keystore/sealing/key_file.h"
 #include "keystore/sealing/passphrase.h"
 #include "keystore/sealing/reasons.h"
 #include "keystore/sealing/reseal.h"
+#include "keystore/sealing/survey.h"
 #include "keystore/sealing/tpm.h"
 #include "keystore/sealing/unattended.h"
 
@@ -18,24 +18,18 @@ namespace {
 
 constexpr std::int64_t kTimeForOthersToRotate = 120'000'000;  // Microseconds.
 
-void DescribeProtector(const stored::Protector& protector, v1::Protector& out) {
-  out.set_name(protector.name());
-  // The header is not sealed, so its time may be anything.
-  out.mutable_create_time()->set_seconds(
-      std::clamp<std::int64_t>(protector.create_time(), 0, kLastUnixSecond));
-  if (protector.has_key_file()) out.set_kind(v1::PROTECTOR_KIND_KEY_FILE);
-  if (protector.has_passphrase()) out.set_kind(v1::PROTECTOR_KIND_PASSPHRASE);
-  if (protector.has_tpm()) out.set_kind(v1::PROTECTOR_KIND_TPM);
-  *out.mutable_pcrs() = protector.tpm().pcrs();
+// The passphrase or the key file that the request has. Null if it has neither.
+template <class Request>
+absl::StatusOr<std::unique_ptr<Credential>> SecretIn(const Request& request) {
+  if (request.has_passphrase()) return std::make_unique<Passphrase>(request.passphrase());
+  if (!request.has_key_file()) return std::unique_ptr<Credential>();
+  ASSIGN_OR_RETURN(KeyFile file, KeyFile::Parse(core::AsBytes(request.key_file())));
+  return std::make_unique<KeyFile>(std::move(file));
 }
 
 absl::StatusOr<std::unique_ptr<Credential>> CredentialToAdd(const v1::AddProtectorRequest& request,
                                                             const Options& options) {
-  if (request.has_passphrase()) return std::make_unique<Passphrase>(request.passphrase());
-  if (request.has_key_file()) {
-    ASSIGN_OR_RETURN(KeyFile file, KeyFile::Parse(core::AsBytes(request.key_file())));
-    return std::make_unique<KeyFile>(std::move(file));
-  }
+  if (request.has_passphrase() || request.has_key_file()) return SecretIn(request);
   if (!request.has_tpm()) {
     return Error(reason::kInvalidArgument, "set one of passphrase, key_file and tpm");
   }
@@ -88,20 +82,13 @@ absl::Status Custody::Unseal(Caller& caller, const v1::UnsealRequest& request,
   const std::lock_guard lock(seal_mutex_);
   if (keyring_.gate().is_open()) return absl::OkStatus();
 
-  // Only a secret that the caller brings is a guess.
-  const bool is_guess = request.secret_case() != v1::UnsealRequest::SECRET_NOT_SET;
-  if (const auto wait = throttle_.Wait(Throttle::Clock::now()); is_guess && wait.count() > 0) {
-    return Error(reason::kTooManyAttempts, "too many wrong secrets: try again in ", wait.count(),
-                 " s");
-  }
   absl::StatusOr<std::string> protector = UnsealAsAsked(request);
   if (protector.ok()) {
-    throttle_.NoteSuccess();
     response.set_protector(*std::move(protector));
     return absl::OkStatus();
   }
+  if (HasReason(protector.status(), reason::kTooManyAttempts)) return protector.status();
   ++failed_unseals_;
-  if (is_guess) throttle_.NoteFailure(Throttle::Clock::now());
   Log(LogLevel::kWarning,
       Concat(caller.Name(), " failed to unseal the store: ", protector.status().message()));
   return protector.status();
@@ -117,11 +104,23 @@ absl::Status Custody::UnsealAtStart() {
 
 absl::StatusOr<std::string> Custody::UnsealAsAsked(const v1::UnsealRequest& request) {
   const std::shared_ptr<const StoreHeader> current = header();
-  if (request.has_passphrase())
-    return UnsealWith(current->Unseal(Passphrase(request.passphrase())));
-  if (!request.has_key_file()) return UnsealWith(OpenUnattended(*current, keyring_.options()));
-  ASSIGN_OR_RETURN(const KeyFile file, KeyFile::Parse(core::AsBytes(request.key_file())));
-  return UnsealWith(current->Unseal(file));
+  ASSIGN_OR_RETURN(const auto secret, SecretIn(request));
+  if (secret == nullptr) return UnsealWith(OpenUnattended(*current, keyring_.options()));
+  ASSIGN_OR_RETURN(StoreHeader::Unsealed opened, Guess(*current, *secret));
+  ProtectorSurvey(*current, &opened.keys, keyring_.options(), proofs_).NoteProof(opened.protector);
+  return UnsealWith(std::move(opened));
+}
+
+absl::StatusOr<StoreHeader::Unsealed> Custody::Guess(const StoreHeader& header,
+                                                     const Credential& credential) {
+  const std::lock_guard lock(guess_mutex_);
+  if (const auto wait = throttle_.Wait(Throttle::Clock::now()); wait.count() > 0) {
+    return Error(reason::kTooManyAttempts, "too many wrong secrets: try again in ", wait.count(),
+                 " s");
+  }
+  absl::StatusOr<StoreHeader::Unsealed> opened = header.Unseal(credential);
+  opened.ok() ? throttle_.NoteSuccess() : throttle_.NoteFailure(Throttle::Clock::now());
+  return opened;
 }
 
 absl::StatusOr<std::string> Custody::UnsealWith(absl::StatusOr<StoreHeader::Unsealed> opened) {
@@ -133,7 +132,39 @@ absl::StatusOr<std::string> Custody::UnsealWith(absl::StatusOr<StoreHeader::Unse
   starting_ = false;
   keyring_.Unseal(std::make_shared<const RootKeys>(std::move(opened->keys)));
   Log(LogLevel::kInfo, "unsealed the store with protector " + Quote(opened->protector));
+  anchoring_due_ = true;
+  // Not left to that thread, since a script may set the password as soon as this returns. A store
+  // without the thread, as for --check, changes nothing by itself.
+  if (keyring_.options().maintenance_thread) {
+    if (const absl::Status status = AnchorTpmProtectors(); !status.ok()) {
+      Log(LogLevel::kWarning,
+          Concat("until the store can be written, an owner password would lock it out of its TPM: ",
+                 status.message()));
+    }
+  }
   return std::move(opened->protector);
+}
+
+absl::Status Custody::AnchorTpmProtectors() {
+  if (!anchoring_due_ || keyring_.options().tpm.empty()) return absl::OkStatus();
+  const std::unique_lock lock(header_mutex_, std::try_to_lock);
+  if (!lock) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto keys, Keys());
+  const Tpm tpm(keyring_.options().tpm);
+  StoreHeader changed = *header();
+  changed.EditProtectors([&](stored::Protector& protector) {
+    if (!tpm.Fits(protector)) return;
+    if (const absl::Status status = tpm.Anchor(protector); !status.ok()) {
+      Log(LogLevel::kWarning, Concat("protector ", Quote(protector.name()),
+                                     " may not outlast a TPM owner password: ", status.message()));
+    }
+  });
+  if (changed.content().SerializeAsString() != header()->content().SerializeAsString()) {
+    RETURN_IF_ERROR(Commit(std::move(changed), keys));
+    Log(LogLevel::kInfo, "updated the TPM protectors for the storage key at 0x81000001");
+  }
+  anchoring_due_ = false;
+  return absl::OkStatus();
 }
 
 absl::Status Custody::FollowHeader(const std::string& stored) {
@@ -178,9 +209,18 @@ absl::Status Custody::ListProtectors(Caller& caller, const v1::ListProtectorsReq
                                      v1::ListProtectorsResponse& response) {
   if (!caller.May(Right::kUnseal, ""))
     RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kProtectors));
+  // The pass keeps a seal from returning while the root key is in use here.
+  const SealGate::Pass pass = keyring_.gate().Enter();
   const std::shared_ptr<const StoreHeader> current = header();
+  std::shared_ptr<const RootKeys> keys = pass ? keyring_.records().root_keys() : nullptr;
+  // Where a rotation has come between the two, the keys would make every protector look damaged.
+  if (keys != nullptr && keys->current.generation() != current->content().root_generation()) {
+    keys = nullptr;
+  }
+  const ProtectorSurvey survey(*current, keys.get(), keyring_.options(), proofs_);
   for (const stored::Protector& protector : current->content().protectors()) {
-    DescribeProtector(protector, *response.add_protectors());
+    RETURN_IF_ERROR(caller.CheckWaiting());
+    *response.add_protectors() = survey.Describe(protector);
   }
   return absl::OkStatus();
 }
@@ -193,7 +233,9 @@ absl::Status Custody::AddProtector(Caller& caller, const v1::AddProtectorRequest
   ASSIGN_OR_RETURN(const auto keys, Keys());
   StoreHeader changed = *header();
   RETURN_IF_ERROR(changed.Add(*keys, request.name(), *credential, keyring_.Now()));
-  DescribeProtector(*changed.content().protectors().rbegin(), *response.mutable_protector());
+  const ProtectorSurvey survey(changed, keys.get(), keyring_.options(), proofs_);
+  survey.NoteProof(request.name());
+  *response.mutable_protector() = survey.Describe(*changed.content().protectors().rbegin());
   RETURN_IF_ERROR(caller.CheckWaiting());
   RETURN_IF_ERROR(Commit(std::move(changed), keys));
   Log(LogLevel::kInfo, Concat(caller.Name(), " added protector ", Quote(request.name())));
@@ -206,7 +248,18 @@ absl::Status Custody::RemoveProtector(Caller& caller, const v1::RemoveProtectorR
   const std::lock_guard lock(header_mutex_);
   ASSIGN_OR_RETURN(const auto keys, Keys());
   StoreHeader changed = *header();
-  RETURN_IF_ERROR(changed.Remove(*keys, request.name()));
+  RETURN_IF_ERROR(changed.Remove(request.name()));
+  const ProtectorSurvey survey(changed, keys.get(), keyring_.options(), proofs_);
+  ASSIGN_OR_RETURN(const auto proof, SecretIn(request));
+  if (proof != nullptr) {
+    const absl::StatusOr<StoreHeader::Unsealed> opened = Guess(changed, *proof);
+    if (HasReason(opened.status(), reason::kWrongSecret)) {
+      return Error(reason::kWrongSecret, proof->Describe(), " opens no protector that would stay");
+    }
+    RETURN_IF_ERROR(opened.status());
+    survey.NoteProof(opened->protector);
+  }
+  RETURN_IF_ERROR(survey.CheckOneWorks(request.name()));
   RETURN_IF_ERROR(caller.CheckWaiting());
   RETURN_IF_ERROR(Commit(std::move(changed), keys));
   Log(LogLevel::kInfo, Concat(caller.Name(), " removed protector ", Quote(request.name())));

@@ -9,6 +9,7 @@
 
 #include "keystore/keyring.h"
 #include "keystore/sealing/header.h"
+#include "keystore/sealing/proofs.h"
 #include "keystore/sealing/throttle.h"
 #include "mortise/v1/seal.pb.h"
 
@@ -40,6 +41,9 @@ class Custody {
                              v1::RotateRootKeyResponse& response);
   // Finishes a rotation that was cut short, if there is one and nobody else is at it.
   absl::Status ResumeRotation(const Caller& caller);
+  // Once after each unseal, makes the TPM protectors outlast a new owner password. It fails only if
+  // the header could not be written, and the next call then tries again.
+  absl::Status AnchorTpmProtectors();
 
   // Takes the header that a shared store has now, unless it is busy. A new root key needs the TPM
   // or the key file of the options; without those, the store is sealed.
@@ -54,6 +58,10 @@ class Custody {
   absl::StatusOr<std::string> UnsealAsAsked(const v1::UnsealRequest& request);
   void SealForNewRootKey(const absl::Status& why);  // So does this.
 
+  // Tries a secret that a caller brings, unless there have been too many wrong ones.
+  absl::StatusOr<StoreHeader::Unsealed> Guess(const StoreHeader& header,
+                                              const Credential& credential);
+
   // These need header_mutex_.
   absl::StatusOr<std::shared_ptr<const RootKeys>> Keys() const;
   absl::Status Commit(StoreHeader changed, const std::shared_ptr<const RootKeys>& keys);
@@ -67,10 +75,14 @@ class Custody {
 
   Keyring& keyring_;
   std::atomic<std::uint64_t> failed_unseals_ = 0;
+  std::atomic<bool> anchoring_due_ = false;
+  Proofs proofs_;
+
+  std::mutex guess_mutex_;  // Held throughout a guess. No other is taken under it.
+  Throttle throttle_;
 
   // A seal waits for every pass with this held, so nobody may want it with a pass in hand.
   std::mutex seal_mutex_;
-  Throttle throttle_;
   bool starting_ = true;  // Until the first unseal or seal.
 
   std::mutex header_mutex_;  // Held throughout a change to the header, and a rotation.

@@ -103,6 +103,16 @@ absl::StatusOr<StoreHeader::Unsealed> StoreHeader::Unseal(const Credential& cred
                ToHex(store_id()), Takes(credential) ? "" : ", which has no protector of that kind");
 }
 
+absl::Status StoreHeader::Try(const stored::Protector& protector,
+                              const Credential& credential) const {
+  ASSIGN_OR_RETURN(const SecretBytes secret, credential.SecretOf(protector));
+  if (IsShutWith(LockOf(secret), protector.name(), store_id(), content_.root_generation(),
+                 protector.sealed_root_key())) {
+    return absl::OkStatus();
+  }
+  return Error(reason::kWrongSecret, credential.Describe(), " does not open it");
+}
+
 absl::Status StoreHeader::Add(const RootKeys& keys, std::string_view name,
                               const Credential& credential, absl::Time now) {
   if (!IsKeyName(name) || name.size() > kMaxProtectorNameSize ||
@@ -129,22 +139,19 @@ absl::Status StoreHeader::Add(const RootKeys& keys, std::string_view name,
   return absl::OkStatus();
 }
 
-absl::Status StoreHeader::Remove(const RootKeys& keys, std::string_view name) {
+absl::Status StoreHeader::Remove(std::string_view name) {
   auto& protectors = *content_.mutable_protectors();
   const auto found = std::find_if(protectors.begin(), protectors.end(), IsProtectorNamed(name));
   if (found == protectors.end()) {
     return Error(reason::kProtectorNotFound, "there is no protector ", Quote(name),
                  ": see `mortise protector list`");
   }
-  const auto is_another = [&](const stored::Protector& other) {
-    return &other != &*found && LockIn(other, keys).has_value();
-  };
-  if (std::none_of(protectors.begin(), protectors.end(), is_another)) {
-    return Error(reason::kLastProtector, "without protector ", Quote(name),
-                 " nothing would unseal the store: add another first");
-  }
   protectors.erase(found);
   return absl::OkStatus();
+}
+
+void StoreHeader::EditProtectors(absl::FunctionRef<void(stored::Protector&)> edit) {
+  for (stored::Protector& protector : *content_.mutable_protectors()) edit(protector);
 }
 
 absl::Status StoreHeader::Replace(const RootKeys& keys, const RootKeys& next) {
@@ -162,10 +169,23 @@ absl::Status StoreHeader::Replace(const RootKeys& keys, const RootKeys& next) {
   return absl::OkStatus();
 }
 
+std::optional<std::string> StoreHeader::MarkOf(const stored::Protector& protector,
+                                               const RootKeys& keys) const {
+  const std::optional<SecretBytes> lock = LockIn(protector, keys);
+  if (!lock || !IsShutWith(*lock, protector.name(), store_id(), content_.root_generation(),
+                           protector.sealed_root_key())) {
+    return std::nullopt;
+  }
+  stored::Protector lasting = protector;
+  lasting.clear_sealed_root_key();
+  lasting.clear_sealed_lock();
+  return Concat(core::AsText(PublicKeyOfLock(*lock)), lasting.SerializeAsString());
+}
+
 std::vector<std::string> StoreHeader::DamagedProtectors(const RootKeys& keys) const {
   std::vector<std::string> names;
   for (const stored::Protector& protector : content_.protectors()) {
-    if (!LockIn(protector, keys)) names.push_back(protector.name());
+    if (!MarkOf(protector, keys)) names.push_back(protector.name());
   }
   return names;
 }

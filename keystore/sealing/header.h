@@ -1,10 +1,12 @@
 // A store's header: its id, and the protectors that each hold a wrapped copy of the root key.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "keystore/sealing/credential.h"
@@ -36,6 +38,8 @@ class StoreHeader {
 
   // Tries each protector that the credential fits.
   absl::StatusOr<Unsealed> Unseal(const Credential& credential) const;
+  // Whether the credential has this protector's secret. The root key stays encrypted.
+  absl::Status Try(const stored::Protector& protector, const Credential& credential) const;
 
   // Without a credential, if the root key is still that of `keys`.
   absl::StatusOr<RootKeys> Reopen(const RootKeys& keys) const { return OpenSecrets(keys.current); }
@@ -43,11 +47,18 @@ class StoreHeader {
   // These take the keys that Unseal gave.
   absl::Status Add(const RootKeys& keys, std::string_view name, const Credential& credential,
                    absl::Time now);
-  absl::Status Remove(const RootKeys& keys, std::string_view name);
   // Puts `next` under every protector.
   absl::Status Replace(const RootKeys& keys, const RootKeys& next);
-  // The names of the protectors whose lock does not open.
+  // Stands for the protector's secret and settings, and outlasts a rotation of the root key.
+  // Nothing if the protector's lock, or the root key under it, is damaged.
+  std::optional<std::string> MarkOf(const stored::Protector& protector, const RootKeys& keys) const;
+  // The names of those that have no mark.
   std::vector<std::string> DamagedProtectors(const RootKeys& keys) const;
+
+  // Whether another protector still works is for the caller to check.
+  absl::Status Remove(std::string_view name);
+  // `edit` must keep the protector's name and secret.
+  void EditProtectors(absl::FunctionRef<void(stored::Protector&)> edit);
 
  private:
   StoreHeader() = default;

@@ -38,12 +38,21 @@ Sealer OuterLayer(core::ByteView lock, const Uid& store_id, std::uint32_t genera
 
 SecretBytes LockOf(core::ByteView protector_secret) { return DeriveLock(protector_secret).lock; }
 
+core::ByteView PublicKeyOfLock(core::ByteView lock) { return lock.first(kLockHalf); }
+
 std::string ShutLock(core::ByteView lock, std::string_view protector, const Sealer& root) {
   SecretBytes inner(root.secret().size() + core::HpkeOverheadBytes(kLockSuite.kem));
   core::Require(core::HpkeSeal(kLockSuite, lock.first(kLockHalf), core::AsBytes(kLockInfo), {},
                                root.secret(), host::SystemRandom(), inner));
   return OuterLayer(lock, root.store_id(), root.generation())
       .Seal({Uid{}, "", Concat("protector/", protector)}, inner);
+}
+
+bool IsShutWith(core::ByteView lock, std::string_view protector, const Uid& store_id,
+                std::uint32_t generation, std::string_view shut) {
+  return OuterLayer(lock, store_id, generation)
+      .Open({Uid{}, "", Concat("protector/", protector)}, shut)
+      .has_value();
 }
 
 std::optional<Sealer> OpenLock(core::ByteView protector_secret, std::string_view protector,

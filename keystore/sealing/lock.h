@@ -17,8 +17,14 @@ namespace mortise::keystore {
 // An X25519 public key, and then a key of 32 bytes.
 SecretBytes LockOf(core::ByteView protector_secret);
 
+// The half that opens nothing.
+core::ByteView PublicKeyOfLock(core::ByteView lock);
+
 // The root key of `root`, for the protector of this name.
 std::string ShutLock(core::ByteView lock, std::string_view protector, const Sealer& root);
+// Whether ShutLock made `shut` with this lock. The root key stays encrypted.
+bool IsShutWith(core::ByteView lock, std::string_view protector, const Uid& store_id,
+                std::uint32_t generation, std::string_view shut);
 // Nothing for another secret, protector, store or generation.
 std::optional<Sealer> OpenLock(core::ByteView protector_secret, std::string_view protector,
                                const Uid& store_id, std::uint32_t generation,

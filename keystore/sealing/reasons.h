@@ -8,6 +8,7 @@ namespace mortise::keystore::reason {
 inline constexpr Reason kBadPassphrase{Code::kInvalidArgument, "BAD_PASSPHRASE"};
 inline constexpr Reason kTooManyAttempts{Code::kResourceExhausted, "TOO_MANY_ATTEMPTS"};
 inline constexpr Reason kTpmFailed{Code::kFailedPrecondition, "TPM_FAILED"};
+inline constexpr Reason kWeakPcr{Code::kFailedPrecondition, "WEAK_PCR"};
 inline constexpr Reason kProtectorExists{Code::kAlreadyExists, "PROTECTOR_EXISTS"};
 inline constexpr Reason kProtectorNotFound{Code::kNotFound, "PROTECTOR_NOT_FOUND"};
 inline constexpr Reason kLastProtector{Code::kFailedPrecondition, "LAST_PROTECTOR"};

@@ -9,7 +9,7 @@
 
 namespace mortise::keystore {
 
-// Connects for each use, and leaves nothing in the TPM: no persistent key, index or session.
+// Connects for each use, and leaves nothing in the TPM but the standard storage key.
 class Tpm final : public Credential {
  public:
   // `tcti` is as tpm2-tss spells it, or a device's path; there is no default. `pcrs` are those to
@@ -20,6 +20,12 @@ class Tpm final : public Credential {
   absl::Status Enroll(stored::Protector& protector) const override;
   bool Fits(const stored::Protector& protector) const override;
   absl::StatusOr<SecretBytes> SecretOf(const stored::Protector& protector) const override;
+
+  // Makes the protector open through the persistent storage key, which outlasts a new owner
+  // password. It may change `protector`, also when it fails. Another TPM's is left alone.
+  absl::Status Anchor(stored::Protector& protector) const;
+  // Says why Enroll would refuse the protector's PCRs.
+  absl::Status CheckBinding(const stored::Protector& protector) const;
 
  private:
   std::string tcti_;

@@ -39,7 +39,7 @@ CLI::Option* AddValue(CLI::App& app, const char* flag, std::string& value, const
 }
 
 void AddTasks(CLI::App& app, CommandLine& line) {
-  app.add_flag("--init", line.init, "Make a store and its key file, and exit");
+  app.add_flag("--init", line.init, "Make a store and its protectors, and exit");
   AddValue(app, "--restore", line.restore, "Make them from a backup, and exit");
   AddValue(app, "--extract-backup-key", line.extract_backup_key,
            "Check a backup, print the key that opens only it, and exit");
@@ -48,6 +48,8 @@ void AddTasks(CLI::App& app, CommandLine& line) {
 
   app.add_flag("--use-existing-key-file", line.use_existing_key_file,
                "Take a key file that is already there");
+  app.add_flag("--key-file-if-needed", line.key_file_if_needed,
+               "Leave the key file out if there is a TPM or a passphrase");
   AddValue(app, "--passphrase-file", line.passphrase_file,
            "Its first line opens the backup, or else the store");
   AddValue(app, "--private-key-file", line.private_key_file, "Opens a backup to a public key");
@@ -64,8 +66,10 @@ std::string Complaint(const CLI::App& app) {
   if (count({"--init", "--restore", "--extract-backup-key", "--check", "--check-config"}) > 1) {
     return "give only one of --init, --restore, --extract-backup-key, --check and --check-config";
   }
-  if (count({"--use-existing-key-file"}) > count({"--init", "--restore"})) {
-    return "--use-existing-key-file requires --init or --restore";
+  for (const char* flag : {"--use-existing-key-file", "--key-file-if-needed"}) {
+    if (count({flag}) > count({"--init", "--restore"})) {
+      return std::string(flag) + " requires --init or --restore";
+    }
   }
   if (count({"--restore", "--extract-backup-key"}) == 0) {
     if (count({"--private-key-file", "--backup-key-file", "--fingerprint"}) == 0) return "";

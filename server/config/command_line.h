@@ -20,6 +20,7 @@ struct CommandLine {
   bool check_config = false;
 
   bool use_existing_key_file = false;
+  bool key_file_if_needed = false;
   std::string passphrase_file;
   std::string private_key_file;
   std::string backup_key_file;

@@ -31,7 +31,6 @@ struct Limits {
 struct Config {
   std::string data_dir = "/var/lib/mortise";
   std::string key_file = "/etc/mortise/root.key";
-  bool key_file_chosen = false;  // If not, a new store with another protector gets none.
   std::string postgres;
   std::size_t max_stale_seconds = keystore::Options().max_stale_seconds;
   std::string tpm_tcti;

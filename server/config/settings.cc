@@ -53,11 +53,6 @@ absl::Status ParseAddressOrOff(Text value, std::optional<HostPort>& address) {
   return absl::OkStatus();
 }
 
-absl::Status ParseKeyFile(Text value, Config& config) {
-  config.key_file_chosen = true;
-  return ParsePath(value, config.key_file);
-}
-
 absl::Status ParsePcrs(Text value, Config& config) {
   for (const absl::string_view digits :
        absl::StrSplit(value, absl::ByAnyChar(",+ "), absl::SkipEmpty())) {
@@ -106,7 +101,7 @@ std::vector<Setting> MakeSettings() {
       {"data_dir", S::kPath, S::kOnRestart, "The folder of the key store",
        [](Text v, Config& c) { return ParsePath(v, c.data_dir); }},
       {"key_file", S::kPath, S::kOnRestart, "The file that unseals it, outside that folder",
-       ParseKeyFile},
+       [](Text v, Config& c) { return ParsePath(v, c.key_file); }},
       {"tpm.tcti", S::kText, S::kOnRestart, "The TPM that unseals it, such as /dev/tpmrm0",
        [](Text v, Config& c) { return ParsePath(v, c.tpm_tcti); }},
       {"tpm.pcrs", S::kText, S::kOnRestart, "The PCRs that a new store is bound to, such as 0,7",

@@ -22,12 +22,12 @@ void AddSealService(Router& router, keystore::KeyStore& store) {
   };
   router.Add<v1::GetStatusRequest, v1::GetStatusResponse>(get_status, Lane::kFast).works_sealed =
       true;
-  router.Add(custody, &Custody::ListProtectors).works_sealed = true;
+  router.Add(custody, &Custody::ListProtectors, Lane::kBackground).works_sealed = true;
   // A seal must not queue behind the slow work that it is to end.
   router.Add(custody, &Custody::Seal, Lane::kRead).works_sealed = true;
   router.Add(custody, &Custody::Unseal, Lane::kBackground).works_sealed = true;
   router.Add(custody, &Custody::AddProtector, Lane::kBackground);
-  router.Add(custody, &Custody::RemoveProtector, Lane::kDisk);
+  router.Add(custody, &Custody::RemoveProtector, Lane::kBackground);
   router.Add(custody, &Custody::RotateRootKey, Lane::kDisk);
 }
 

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ from harness.callers import Callers  # noqa: E402
 from harness.daemon import Daemon  # noqa: E402
 from harness.postgres import Postgres  # noqa: E402
 from harness.shell import make_launchers, shell  # noqa: E402
+from harness.tpm import SoftwareTpm  # noqa: E402
 
 _serial = itertools.count()
 
@@ -46,6 +48,32 @@ def new_daemon() -> Iterator[Callable[..., Daemon]]:
 def daemon(new_daemon: Callable[..., Daemon]) -> Daemon:
     """A running daemon with the default settings, for this test alone."""
     return new_daemon().init().start()
+
+
+@pytest.fixture
+def new_tpm() -> Iterator[Callable[..., SoftwareTpm]]:
+    """Makes software TPMs: new_tpm(), or new_tpm(folder) for a copy of one whose state is there."""
+    with contextlib.ExitStack() as stack:
+
+        def make(state: Path | None = None) -> SoftwareTpm:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="tpm-"))
+            if state:
+                shutil.copytree(state, folder, dirs_exist_ok=True)
+            return stack.enter_context(contextlib.closing(SoftwareTpm(Path(folder))))
+
+        yield make
+
+
+@pytest.fixture
+def box_with(new_daemon: Callable[..., Daemon]) -> Callable[..., Daemon]:
+    """Makes a daemon that has this TPM and no key file, and no store yet."""
+
+    def make(tpm: SoftwareTpm, more: str = "") -> Daemon:
+        box = new_daemon(f'[tpm]\ntcti = "{tpm.tcti}"\n{more}')
+        box.key_file = None
+        return box
+
+    return make
 
 
 @pytest.fixture

@@ -126,6 +126,17 @@ def test_the_stack_takes_load_and_every_panel_has_data(stack):
         assert stack.query(name), name
 
 
+def test_with_a_tpm_the_first_run_makes_no_key_file(stack, new_tpm):
+    stack.image_env["MORTISE_TPM_TCTI"] = new_tpm().tcti
+    keys = Path(stack.moved("/mortise/key"))
+    for _ in range(2):  # The second is as after a cut just before the mark.
+        assert stack.run("first-run") == 0
+        assert [path.name for path in keys.iterdir()] == ["made"]
+        (keys / "made").unlink()
+    stack.start("mortised")
+    stack.await_health("mortised")
+
+
 def test_the_first_run_makes_nothing_twice_and_finishes_one_that_was_cut_off(stack):
     volumes = Path(stack.moved("/mortise/"))
 

@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import sqlite3
-import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,32 +19,8 @@ from harness import formats, programs
 from harness.access import client_as, needs_root, rule
 from harness.api import NOT_SERVING, SERVING, Code, reason_of, refused
 from harness.daemon import wait_until
-from harness.tpm import SoftwareTpm
 
 PASSPHRASE = "correct horse bättery staple".encode()
-
-
-@pytest.fixture
-def new_tpm():
-    with contextlib.ExitStack() as stack:
-
-        def make():
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="mortise-tpm-"))
-            return stack.enter_context(contextlib.closing(SoftwareTpm(Path(folder))))
-
-        yield make
-
-
-@pytest.fixture
-def box_with(new_daemon):
-    """A daemon that has this TPM and no key file, and no store yet."""
-
-    def make(tpm, more=""):
-        box = new_daemon(f'[tpm]\ntcti = "{tpm.tcti}"\n{more}')
-        box.key_file = None
-        return box
-
-    return make
 
 
 def files_in(folder):
@@ -272,6 +247,7 @@ def test_a_copy_opens_on_another_tpm_only_with_the_recovery_protector(new_tpm, b
 
 def test_a_changed_pcr_keeps_the_store_sealed(new_tpm, box_with):
     tpm = new_tpm()
+    tpm.extend(0, 7)
     box = box_with(tpm, 'pcrs = "7, 0"')
     box.init("--config", box.config_file).start()
     assert b"TPM, PCR 0+7" in box.cli("protector", "list").stdout
@@ -281,6 +257,7 @@ def test_a_changed_pcr_keeps_the_store_sealed(new_tpm, box_with):
     assert "PCR 0 or 7" in box.restart().client.GetStatus().seal_cause
     tpm.close()
     tpm.start()
+    tpm.extend(0, 7)
     box.client.Unseal()
 
     # An update, as the manual has it.
@@ -297,6 +274,8 @@ def test_a_changed_pcr_keeps_the_store_sealed(new_tpm, box_with):
 @pytest.mark.parametrize("pcrs", ["", 'pcrs = "7"'])
 def test_the_secret_never_crosses_the_bus_in_the_clear(new_tpm, box_with, pcrs):
     tpm = new_tpm()
+    tpm.extend(7)
+    tpm.make_storage_key("ecc")  # So that the secret is sealed a second time, under this key.
     box = box_with(tpm, pcrs)
     box.init("--config", box.config_file, "--key-file", box.folder / "control.key").start()
     control = bytes.fromhex((box.folder / "control.key").read_text())

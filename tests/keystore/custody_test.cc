@@ -108,6 +108,17 @@ TEST(ThrottleTest, WaitDoublesFromTheThirdFailureUpToAMinute) {
   EXPECT_EQ(throttle.Wait(now).count(), 0);
 }
 
+TEST(ProofsTest, AProofLastsAnHour) {
+  keystore::Proofs proofs;
+  const auto now = keystore::Proofs::Clock::now();
+  proofs.Note("a", now);
+  proofs.Note("b", now + std::chrono::minutes(30));
+  EXPECT_TRUE(proofs.Holds("a", now + std::chrono::minutes(59)));
+  EXPECT_FALSE(proofs.Holds("a", now + std::chrono::minutes(60)));
+  EXPECT_TRUE(proofs.Holds("b", now + std::chrono::minutes(60)));
+  EXPECT_FALSE(proofs.Holds("c", now));
+}
+
 TEST_F(CustodyTest, RotationShutsOutARemovedProtectorEvenWithItsOldHeader) {
   SQLITE_ONLY();
   ASSERT_OK(Create("k"));

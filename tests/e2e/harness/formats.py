@@ -65,6 +65,9 @@ class Header:
             self._fields = fields(database.execute("SELECT content FROM header").fetchone()[0])
         self._protectors = {p[1][0]: p for p in map(fields, self._fields[3])}
 
+    def protector(self, name: bytes) -> dict[int, list[bytes]]:
+        return self._protectors[name]
+
     def _open(self, secret: bytes, name: bytes, record: bytes) -> bytes | None:
         key = hkdf(secret, record[21:53], b"mortise record key")
         place = record[:21] + self._fields[1][0] + bytes(4) + name

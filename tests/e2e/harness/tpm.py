@@ -9,10 +9,29 @@ from pathlib import Path
 from harness.daemon import wait_until
 from harness.programs import PATIENCE
 
+OWNER, STORAGE_KEY = 0x40000001, 0x81000001
+_NO_LOCK_OUT = 0x400
+
+
+def _sized(data: bytes) -> bytes:
+    return struct.pack(">H", len(data)) + data
+
+
+def _storage_template(kind: str, lock_out: bool) -> bytes:
+    """`rsa` and `ecc` are the TCG's two. `bare-ecc` leaves the unique field empty."""
+    attributes = 0x30072 | (0 if lock_out else _NO_LOCK_OUT)
+    # SHA-256, no policy, AES-128 in CFB mode, and no scheme.
+    shared = struct.pack(">HIHHHHH", 0x0B, attributes, 0, 0x06, 128, 0x43, 0x10)
+    if kind == "rsa":
+        return b"\x00\x01" + shared + struct.pack(">HI", 2048, 0) + _sized(bytes(256))
+    coordinate = _sized(bytes({"ecc": 32, "bare-ecc": 0}[kind]))
+    return b"\x00\x23" + shared + struct.pack(">HH", 0x03, 0x10) + 2 * coordinate
+
 
 class SoftwareTpm:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._owner_password = b""
         self._socket = folder / "tpm"
         self.tcti = f"swtpm:path={self._socket}"
         self.start()
@@ -37,16 +56,60 @@ class SoftwareTpm:
         self._process.kill()
         self._process.wait(PATIENCE)
 
-    def extend(self, pcr: int) -> None:
-        """TPM2_PCR_Extend of the SHA-256 bank, with an empty password."""
-        password = struct.pack(">IHBH", 0x40000009, 0, 0, 0)
-        body = struct.pack(">III", 0x182, pcr, len(password)) + password
-        body += struct.pack(">IH", 1, 0x000B) + bytes(range(32))
+    def _run(self, code: int, *handles: int, password: bytes | None, body: bytes = b"") -> bytes:
+        """Runs a command, which must succeed. Returns the response without its header."""
+        command = struct.pack(f">{1 + len(handles)}I", code, *handles)
+        if password is not None:
+            session = struct.pack(">IHB", 0x40000009, 0, 0) + _sized(password)
+            command += struct.pack(">I", len(session)) + session
+        command += body
+        tag = 0x8001 if password is None else 0x8002
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(PATIENCE)
             connection.connect(str(self._socket))
-            connection.sendall(struct.pack(">HI", 0x8002, 6 + len(body)) + body)
-            assert connection.recv(4096)[6:10] == bytes(4)
+            connection.sendall(struct.pack(">HI", tag, 6 + len(command)) + command)
+            response = connection.recv(4096)
+        assert response[6:10] == bytes(4), response.hex()
+        return response[10:]
+
+    def extend(self, *pcrs: int) -> None:
+        """Measures the same thing into each of these PCRs of the SHA-256 bank."""
+        for pcr in pcrs:
+            self._run(0x182, pcr, password=b"", body=struct.pack(">IH", 1, 0x0B) + bytes(range(32)))
+
+    def drop_sha256_bank(self) -> None:
+        """TPM2_PCR_Allocate, and the restart that it needs."""
+        self._run(0x12B, 0x4000000C, password=b"", body=struct.pack(">IHB3x", 1, 0x0B, 3))
+        self.close()
+        self.start()
+
+    def set_owner_password(self, password: bytes) -> None:
+        self._run(0x129, OWNER, password=self._owner_password, body=_sized(password))
+        self._owner_password = password
+
+    def make_storage_key(self, kind: str, password: bytes = b"") -> None:
+        """Puts one at 0x81000001. With a password, it is subject to the lock-out."""
+        template = _storage_template(kind, lock_out=bool(password))
+        body = _sized(_sized(password) + _sized(b"")) + _sized(template) + bytes(6)
+        made = self._run(0x131, OWNER, password=self._owner_password, body=body)[:4]
+        place = struct.pack(">I", STORAGE_KEY)
+        self._run(0x120, OWNER, int.from_bytes(made), password=self._owner_password, body=place)
+        self._run(0x165, password=None, body=made)
+
+    def remove_storage_key(self) -> None:
+        place = struct.pack(">I", STORAGE_KEY)
+        self._run(0x120, OWNER, STORAGE_KEY, password=self._owner_password, body=place)
+
+    def _capability(self, kind: int, first: int, count: int) -> list[int]:
+        listed = self._run(0x17A, password=None, body=struct.pack(">III", kind, first, count))[9:]
+        return [word for (word,) in struct.iter_unpack(">I", listed)]
+
+    def persistent_handles(self) -> list[int]:
+        return self._capability(1, 0x81000000, 16)
+
+    def failed_passwords(self) -> int:
+        """The count that leads to the lock-out."""
+        return self._capability(6, 0x20E, 1)[1]
 
     def traffic(self) -> bytes:
         """Every command and response so far."""
