@@ -25,6 +25,7 @@ inline constexpr Reason kVersionExists{Code::kAlreadyExists, "VERSION_EXISTS"};
 inline constexpr Reason kInvalidWrappedKey{Code::kInvalidArgument, "INVALID_WRAPPED_KEY"};
 inline constexpr Reason kInvalidCertificate{Code::kInvalidArgument, "INVALID_CERTIFICATE"};
 inline constexpr Reason kCertificateMismatch{Code::kFailedPrecondition, "CERTIFICATE_MISMATCH"};
+inline constexpr Reason kCertificateExpired{Code::kFailedPrecondition, "CERTIFICATE_EXPIRED"};
 inline constexpr Reason kNoCertificate{Code::kNotFound, "NO_CERTIFICATE"};
 
 inline constexpr Reason kDiskFull{Code::kResourceExhausted, "DISK_FULL"};

@@ -58,6 +58,7 @@ absl::Status SetChain(const Arguments& arguments) {
   v1::SetCertificateChainRequest request;
   *request.mutable_key() = KeyRefOf(arguments);
   request.set_promote(arguments.Has("--promote"));
+  request.set_force(arguments.Has("--force"));
   ASSIGN_OR_RETURN(*request.mutable_chain(),
                    ReadFile(InputPath(arguments), client::kMaxKeyFileBytes));
   return CallAndShowKey(arguments, request);
@@ -131,7 +132,8 @@ Commands CertificateCommands() {
        "Store a chain with the version that it certifies",
        Parameters{KeyParameters().front(), InputParameter("PEM, DER or PKCS#7, in any order"),
                   Number("--version", "Refuse a chain for any other version"),
-                  Flag("--promote", "Also make that version the primary, in one step")},
+                  Flag("--promote", "Also make that version the primary, in one step"),
+                  Flag("--force", "Even if the chain has expired")},
        {"mortise certificate set device device.crt"},
        SetChain},
       {"certificate get",

@@ -33,6 +33,7 @@ absl::Status Rotate(const Arguments& arguments) {
 absl::Status SetPrimary(const Arguments& arguments) {
   v1::SetPrimaryVersionRequest request;
   *request.mutable_key() = NamedVersion(arguments);
+  request.set_force(arguments.Has("--force"));
   return CallAndShowKey(arguments, request);
 }
 
@@ -67,7 +68,7 @@ Commands KeyVersionCommands() {
        Rotate},
       {"key set-primary",
        "Choose the version that signs and encrypts",
-       {key, version},
+       {key, version, Flag("--force", "Even if its certificate chain has expired")},
        {"mortise key set-primary old 2"},
        SetPrimary},
       {"key enable",

@@ -6,6 +6,7 @@
 
 #include "keystore/certificates/chain.h"
 #include "keystore/certificates/der_text.h"
+#include "keystore/certificates/expired_chains.h"
 #include "keystore/certificates/names.h"
 #include "keystore/certificates/signed_forms.h"
 #include "keystore/checks.h"
@@ -94,6 +95,19 @@ absl::StatusOr<CheckedChain> MatchChain(Records& records, const StoredKey& key, 
                Quote(key.name), ": check that it answers this key's CSR");
 }
 
+// A version that has no chain and is not promoted takes an expired one, since that displaces
+// nothing.
+absl::Status CheckWhatChainDisplaces(Keyring& keyring, const StoredKey& key,
+                                     const CheckedChain& checked, bool promote) {
+  v1::KeyVersion next;
+  next.set_version(checked.version);
+  next.mutable_certificate_expire_time()->set_seconds(ExpiryOf(checked.chain));
+  if (promote) RETURN_IF_ERROR(CheckChainNotExpired(key, key.Primary(), next, keyring.Now()));
+  ASSIGN_OR_RETURN(const StoredVersion stored, keyring.records().ReadVersion(key, checked.version));
+  if (!stored.record.info().has_certificate_expire_time()) return absl::OkStatus();
+  return CheckChainNotExpired(key, stored.record.info(), next, keyring.Now());
+}
+
 }  // namespace
 
 absl::Status CertificateManager::CreateCsr(Caller& caller, const v1::CreateCsrRequest& request,
@@ -143,6 +157,9 @@ absl::Status CertificateManager::SetCertificateChain(Caller& caller,
   const auto edit = [&](KeyEditor& editor) {
     RETURN_IF_ERROR(CheckSameKey(before.name, editor.key().uid, before.uid));
     if (request.remove()) return editor.RemoveChain(checked.version);
+    if (!request.force()) {
+      RETURN_IF_ERROR(CheckWhatChainDisplaces(keyring_, editor.key(), checked, request.promote()));
+    }
     if (request.promote()) RETURN_IF_ERROR(editor.SetPrimary(checked.version));
     return editor.SetChain(checked.version, checked.chain, ExpiryOf(checked.chain));
   };

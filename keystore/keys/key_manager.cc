@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "keystore/certificates/expired_chains.h"
 #include "keystore/checks.h"
 #include "keystore/keyring.h"
 #include "keystore/keys/key_import.h"
@@ -106,7 +107,10 @@ absl::Status KeyManager::SetPrimaryVersion(Caller& caller,
   RETURN_IF_ERROR(CheckNamesVersion(key));
   const auto edit = [&](KeyEditor& editor) {
     RETURN_IF_ERROR(CheckUid(key, editor.key().uid));
-    return editor.SetPrimary(key.version());
+    const v1::KeyVersion previous = editor.key().Primary();
+    RETURN_IF_ERROR(editor.SetPrimary(key.version()));
+    if (request.force()) return absl::OkStatus();
+    return CheckChainNotExpired(editor.key(), previous, editor.key().Primary(), keyring_.Now());
   };
   return Reply(keyring_.Edit(caller, key.name(), edit), response);
 }
