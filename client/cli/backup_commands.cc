@@ -3,10 +3,12 @@
 
 #include <cstdio>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/prompt.h"
+#include "client/command/protected_files.h"
 #include "client/seal_rpcs.h"
 
 namespace mortise::cli {
@@ -43,12 +45,44 @@ absl::StatusOr<v1::ReadBackupResponse> SavePieces(const client::Client& daemon,
     const std::string progress = absl::StrCat(all.keys_saved(), " of ", backup.keys(), " keys\r");
     std::fputs(all.last() ? "\033[K" : progress.c_str(), stderr);
   }
-  RETURN_IF_ERROR(file.Commit());
   return all;
 }
 
+struct BackupFiles {
+  std::string written;
+  std::string kept;  // The file that had the name, if it was not replaced.
+};
+
+// The store's id is the first field of the header, which is not encrypted.
+bool IsBackupOfAnotherStore(const Destination& place, const std::string& store_id) {
+  constexpr std::size_t kBytesThroughStoreId = 64;
+  const std::string start = ReadStart(place, kBytesThroughStoreId);
+  return absl::StartsWith(start, "MORTISE-BACKUP") &&
+         !absl::StrContains(start, Decode(store_id, Encoding::kHex).value_or(store_id));
+}
+
+// A backup replaces only a file that it makes needless. One with gaps does not, and neither does
+// one of another store, such as the empty store of a box that was set up anew.
+absl::StatusOr<BackupFiles> CommitBackup(OutputFile& file, const std::string& store_id,
+                                         bool whole) {
+  const Destination& place = file.place();
+  BackupFiles files{place.name, ""};
+  if (place.kind != Destination::Kind::kFile) return files;
+  // Another backup may have taken the name while this one was being read.
+  ASSIGN_OR_RETURN(const Destination now, Destination::Of(place.path));
+  if (now.existing && !whole) {
+    files.kept = place.name;
+    ASSIGN_OR_RETURN(files.written, file.CommitBeside(".partial"));
+  } else if (IsBackupOfAnotherStore(now, store_id)) {
+    ASSIGN_OR_RETURN(files.kept, file.CommitKeepingOld(".other-store"));
+  } else {
+    RETURN_IF_ERROR(file.Commit());
+  }
+  return files;
+}
+
 std::string BackupReportAsJson(const v1::BeginBackupResponse& backup,
-                               const v1::ReadBackupResponse& saved) {
+                               const v1::ReadBackupResponse& saved, const BackupFiles& files) {
   std::vector<std::string> bound;
   for (const std::string& name : saved.device_bound_keys()) bound.push_back(JsonString(name));
   std::vector<std::string> damaged;
@@ -57,11 +91,13 @@ std::string BackupReportAsJson(const v1::BeginBackupResponse& backup,
                      {"fingerprint", JsonString(backup.fingerprint())},
                      {"keys_saved", std::to_string(saved.keys_saved())},
                      {"device_bound_keys", JsonArray(bound)},
-                     {"damaged_records", JsonArray(damaged)}});
+                     {"damaged_records", JsonArray(damaged)},
+                     {"file", JsonString(files.written)},
+                     {"kept_file", JsonString(files.kept)}});
 }
 
 std::string BackupReportAsText(const v1::BeginBackupResponse& backup,
-                               const v1::ReadBackupResponse& saved) {
+                               const v1::ReadBackupResponse& saved, const BackupFiles& files) {
   std::string text;
   for (const std::string& name : saved.device_bound_keys()) {
     absl::StrAppend(&text, "Left out, as device-bound: ", Printable(name), "\n");
@@ -69,6 +105,10 @@ std::string BackupReportAsText(const v1::BeginBackupResponse& backup,
   for (const auto& damaged : saved.damaged_records()) {
     absl::StrAppend(&text, "Left out, as damaged: ", Printable(damaged.key()), ", record ",
                     Printable(damaged.record()), "\n");
+  }
+  if (!files.kept.empty()) {
+    absl::StrAppend(&text, "Written to ", Printable(files.written),
+                    "; the earlier file is kept as ", Printable(files.kept), "\n");
   }
   return absl::StrCat(text, "Keys saved: ", saved.keys_saved(), ", of store ", backup.store_id(),
                       "\nFingerprint: ", backup.fingerprint());
@@ -82,13 +122,16 @@ absl::Status SaveBackup(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const client::Client daemon, Connect(arguments));
   ASSIGN_OR_RETURN(const v1::BeginBackupResponse backup, daemon.Call(request));
   ASSIGN_OR_RETURN(const v1::ReadBackupResponse saved, SavePieces(daemon, backup, file));
+  const bool whole = saved.damaged_records().empty();
+  ASSIGN_OR_RETURN(const BackupFiles files, CommitBackup(file, backup.store_id(), whole));
 
-  const auto tell = path == "-" || path == "/dev/stdout" ? Note : Print;
-  tell(arguments.json() ? BackupReportAsJson(backup, saved) : BackupReportAsText(backup, saved));
-  if (saved.damaged_records().empty()) return absl::OkStatus();
-  return client::Error(
-      absl::StatusCode::kDataLoss, "DAMAGED_RECORD",
-      "the backup was written, but without the damaged records: keep an older one");
+  const auto tell = path == "-" ? Note : Print;
+  tell(arguments.json() ? BackupReportAsJson(backup, saved, files)
+                        : BackupReportAsText(backup, saved, files));
+  if (whole) return absl::OkStatus();
+  return client::Error(absl::StatusCode::kDataLoss, "DAMAGED_RECORD",
+                       "the backup in " + files.written +
+                           " lacks the damaged records, which only an older backup can bring back");
 }
 
 }  // namespace
@@ -97,14 +140,16 @@ Commands BackupCommands() {
   return {
       {"backup",
        "Save an encrypted, signed copy of the store, for 'mortised --restore'",
-       Parameters{Required(Path("--out", "The file to write, or - for standard output"))} +
+       Parameters{Required(
+           OutputPath("--out", "The file to write, or - for standard output", Contents::kBackup))} +
            PassphraseParameters() +
            Parameters{Path("--recipients", "X25519, P-256 or RSA public keys, as PEM")},
        {"mortise backup --out box.backup --passphrase-file password.txt",
         "mortise backup --out box.backup --recipients sensor.pem"},
        SaveBackup,
        "With neither a passphrase nor recipients, it goes to those in the daemon's config.\n"
-       "If a record is damaged, the rest is saved, and the exit code is 9."},
+       "If a record is damaged, the rest is saved, and the exit code is 9. That backup replaces\n"
+       "nothing: if FILE exists, it becomes FILE.partial."},
   };
 }
 

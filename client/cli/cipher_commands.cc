@@ -57,15 +57,16 @@ absl::Status Encrypt(const Arguments& arguments) {
 
   ASSIGN_OR_RETURN(*request.mutable_plaintext(), input.ReadRest(kMaxPayloadBytes));
   ASSIGN_OR_RETURN(v1::EncryptResponse response, Call(arguments, request));
+  const std::string nonce = Encode(response.nonce(), Encoding::kHex);
+  std::optional<Companion> companion;
   if (arguments.Has("--nonce-out")) {
-    RETURN_IF_ERROR(WriteFile(arguments.Text("--nonce-out"),
-                              Encode(response.nonce(), Encoding::kHex), Secrecy::kPublic));
+    companion = {arguments.Text("--nonce-out"), &nonce, Secrecy::kPublic};
   } else if (!response.nonce().empty() && request.nonce().empty() && !arguments.json()) {
     return absl::InvalidArgumentError(
         "a raw ciphertext cannot be opened without its nonce: give --nonce-out FILE or --json");
   }
   return Deliver(arguments, response, response.mutable_ciphertext(), EncodingOf(arguments),
-                 Secrecy::kPublic);
+                 Secrecy::kPublic, companion);
 }
 
 absl::Status Decrypt(const Arguments& arguments) {
@@ -86,7 +87,7 @@ absl::Status Decrypt(const Arguments& arguments) {
 
 Commands CipherCommands() {
   const Parameters shared =
-      Parameters{OutParameter(), EncodingParameter("ciphertext")} +
+      Parameters{EncodingParameter("ciphertext")} +
       BytesParameters("--aad", "Associated data: not hidden, but needed to decrypt") +
       Parameters{Choice("--format", {"envelope", "stream", "raw"},
                         "Insist on one; raw is the standard's bytes"),
@@ -96,8 +97,9 @@ Commands CipherCommands() {
   return {
       {"encrypt",
        "Encrypt a file of any size",
-       KeyParameters() + Parameters{InputParameter("The plaintext")} + shared +
-           Parameters{Path("--nonce-out", "Raw format: write the nonce here, in hexadecimal")},
+       KeyParameters() + Parameters{InputParameter("The plaintext"), OutParameter()} + shared +
+           Parameters{
+               OutputPath("--nonce-out", "Raw format: write the nonce here, in hexadecimal")},
        {"mortise encrypt data report.txt --out report.enc",
         "mortise encrypt data report.txt --format raw --nonce-out nonce.hex --out report.gcm"},
        Encrypt,
@@ -105,7 +107,8 @@ Commands CipherCommands() {
        "version. Choosing --nonce needs a key that was made with --allow-caller-nonce."},
       {"decrypt",
        "Decrypt; exits with 1 if the ciphertext is not authentic",
-       KeyParameters() + Parameters{InputParameter("The ciphertext")} + shared,
+       KeyParameters() +
+           Parameters{InputParameter("The ciphertext"), OutParameter(Contents::kAnything)} + shared,
        {"mortise decrypt data report.enc",
         "echo hello | mortise encrypt data --aad v1 | mortise decrypt data --aad v1"},
        Decrypt},

@@ -19,9 +19,8 @@ absl::Status Derive(const Arguments& arguments) {
 absl::Status DataKey(const Arguments& arguments) {
   const bool wants_plain = arguments.Has("--plaintext-out");
   const std::string plain_path = arguments.Text("--plaintext-out");
-  const bool json_on_output = plain_path == "-" && arguments.json();
-  if (wants_plain && (plain_path == arguments.Text("--out", "-") || json_on_output)) {
-    return absl::InvalidArgumentError("--plaintext-out needs a place of its own: give --out FILE");
+  if (plain_path == "-" && arguments.json()) {
+    return absl::InvalidArgumentError("--json takes standard output: give --plaintext-out FILE");
   }
   v1::GenerateDataKeyRequest request;
   *request.mutable_key() = KeyRefOf(arguments);
@@ -34,9 +33,10 @@ absl::Status DataKey(const Arguments& arguments) {
   std::string plain = Encode(response.plaintext(), EncodingOf(arguments));
   core::WipeBytes(core::AsMutableBytes(*response.mutable_plaintext()));
   response.clear_plaintext();
+  std::optional<Companion> companion;
+  if (wants_plain) companion = {plain_path, &plain, Secrecy::kSecret};
   absl::Status status = Deliver(arguments, response, response.mutable_ciphertext(),
-                                EncodingOf(arguments), Secrecy::kPublic);
-  if (status.ok() && wants_plain) status = WriteFile(plain_path, plain, Secrecy::kSecret);
+                                EncodingOf(arguments), Secrecy::kPublic, companion);
   core::WipeBytes(core::AsMutableBytes(plain));
   return status;
 }
@@ -60,6 +60,9 @@ absl::Status Rewrap(const Arguments& arguments) {
 }  // namespace
 
 Commands DataKeyCommands() {
+  // The new file holds all that the old one held, and replaces it only when whole.
+  Parameter rewrapped = OutParameter();
+  rewrapped.in_place_of = "FILE";
   return {
       {"derive",
        "Store the key that a master key and a context give",
@@ -73,16 +76,17 @@ Commands DataKeyCommands() {
       {"data-key",
        "Make a random key for your own use, and print its envelope",
        KeyParameters() +
-           Parameters{Number("--length", "Its bytes (32)"), OutParameter(),
-                      Path("--plaintext-out", "Write the key itself here; else it is not sent"),
-                      EncodingParameter("key and its envelope")} +
+           Parameters{
+               Number("--length", "Its bytes (32)"), OutParameter(),
+               OutputPath("--plaintext-out", "Write the key itself here; else it is not sent"),
+               EncodingParameter("key and its envelope")} +
            BytesParameters("--aad", "Associated data, which decrypt will need too"),
        {"mortise data-key data --out hour.wrapped --plaintext-out hour.key"},
        DataKey},
       {"rewrap",
        "Move an envelope to the key's primary version, without reading it",
        KeyParameters() +
-           Parameters{InputParameter("An envelope or a stream"), OutParameter(),
+           Parameters{InputParameter("An envelope or a stream"), rewrapped,
                       EncodingParameter("envelope"), HashParameter("RSA-OAEP's hash (sha256)")} +
            BytesParameters("--aad", "The associated data that it was made with") +
            BytesParameters("--info", "HPKE's info, or ECIES's shared info"),

@@ -1,4 +1,4 @@
-// The files that commands read and write. "-" is standard input or output.
+// The files that commands read. "-" is standard input.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "client/command/output_file.h"
 
 namespace mortise::cli {
 
@@ -44,32 +45,5 @@ class InputFile {
 
 // The whole file, or an error if it has more than `limit` bytes.
 absl::StatusOr<std::string> ReadFile(const std::string& path, std::size_t limit);
-
-enum class Secrecy { kPublic, kSecret };
-
-// Takes the place of the old file at Commit, whole and durable, or else leaves no trace. A secret
-// one has mode 0600. A pipe or a device is simply written to.
-class OutputFile {
- public:
-  static absl::StatusOr<OutputFile> Create(const std::string& path, Secrecy secrecy);
-  OutputFile(OutputFile&& other) noexcept;
-  ~OutputFile();
-
-  bool IsTerminal() const;
-  absl::Status Write(const std::string& bytes);
-  absl::Status Commit();
-
- private:
-  explicit OutputFile(std::string name) : name_(std::move(name)) {}
-  void OpenBesideTarget();
-  bool TakeTemporaryName();
-
-  int fd_ = -1;
-  std::string name_;       // As the user wrote it.
-  std::string target_;     // With links followed. Empty for a pipe or a device.
-  std::string temporary_;  // Empty while the file has no name.
-};
-
-absl::Status WriteFile(const std::string& path, const std::string& bytes, Secrecy secrecy);
 
 }  // namespace mortise::cli

@@ -3,6 +3,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/mpin_options.h"
 #include "client/cli/prompt.h"
+#include "client/command/protected_files.h"
 #include "core/ct/choice.h"
 
 namespace mortise::cli {
@@ -45,10 +46,25 @@ absl::StatusOr<mpin::Shares> ClientSecretToEnrol(const Arguments& arguments) {
                                     identity);
 }
 
+// Only the authority could make the other token again, and it may be far away.
+absl::Status CheckReplacesOnlyOwnToken(const Arguments& arguments, const OutputFile& file) {
+  if (file.place().kind != Destination::Kind::kFile) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::string identity, IdentityOf(arguments));
+  std::string text = ReadStart(file.place(), mpin::kMaxFileBytes);
+  const absl::StatusOr<mpin::Secret> old = mpin::Secret::Parse(text, mpin::Kind::kToken);
+  core::WipeBytes(core::AsMutableBytes(text));
+  if (!old.ok() || (old->identity == identity && old->realm == arguments.Text("REALM"))) {
+    return absl::OkStatus();
+  }
+  return absl::AlreadyExistsError(file.place().name + " is the token of " + old->identity + " in " +
+                                  old->realm + ": name another file, or remove that one first");
+}
+
 absl::Status Enrol(const Arguments& arguments) {
   const std::string realm = arguments.Text("REALM");
   if (Printable(realm) != realm) return absl::InvalidArgumentError(realm + " is not a key name");
   ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(arguments.Text("--out"), Secrecy::kSecret));
+  RETURN_IF_ERROR(CheckReplacesOnlyOwnToken(arguments, file));
   ASSIGN_OR_RETURN(const mpin::Shares shares, ClientSecretToEnrol(arguments));
   ASSIGN_OR_RETURN(const mpin::Pin pin, ChoosePin(arguments, shares.front().identity));
   ASSIGN_OR_RETURN(mpin::Secret token, mpin::MakeToken(shares, pin));
@@ -72,16 +88,23 @@ absl::Status LogInWithToken(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const mpin::LoginOptions options, LoginOptionsOf(arguments));
   const std::string realm = arguments.Text("--realm", token.realm);
   if (realm.empty()) return absl::InvalidArgumentError("the token names no realm: give --realm");
+  const std::string key_path = arguments.Text("--session-key");
+  std::optional<OutputFile> key_file;
+  if (options.agree_key) {
+    ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(key_path, Secrecy::kSecret));
+    key_file.emplace(std::move(file));
+  }
   ASSIGN_OR_RETURN(const client::Client daemon, Connect(arguments));
   ASSIGN_OR_RETURN(const mpin::Pin pin, ReadPin(arguments, "PIN for " + token.identity + ": "));
   ASSIGN_OR_RETURN(const std::optional<mpin::SessionKey> key,
                    mpin::LogIn(daemon, token, pin, options));
-  if (key) {
-    const std::string path = arguments.Text("--session-key");
+  if (key && key_file) {
     std::string bytes(core::AsText(*key));
-    const absl::Status written = WriteFile(path, bytes, Secrecy::kSecret);
+    const absl::Status written = key_file->Write(bytes);
     core::WipeBytes(core::AsMutableBytes(bytes));
-    if (!written.ok() || path == "-") return written;
+    RETURN_IF_ERROR(written);
+    RETURN_IF_ERROR(key_file->Commit());
+    if (key_path == "-") return absl::OkStatus();
   }
   v1::Verdict verdict;
   verdict.set_outcome(v1::OUTCOME_ACCEPTED);
@@ -98,8 +121,9 @@ Commands MPinCommands() {
       {"mpin enrol",
        "Make an identity's token, for a PIN of their choice",
        Parameters{RealmParameter()} + IdentityParameters() +
-           Parameters{Required(Path("--out", "The token file to write (required)")), pin_file,
-                      RealmVersionParameter(),
+           Parameters{Required(OutputPath("--out", "The token file to write (required)",
+                                          Contents::kToken)),
+                      pin_file, RealmVersionParameter(),
                       Repeated(Path("--share", "Ask no daemon, and use each authority's file"))},
        {"mortise mpin enrol site ada@example.org --pin-file pin.txt --out ada.token"},
        Enrol,
@@ -112,7 +136,7 @@ Commands MPinCommands() {
                   Repeated(Path("--permit", "Today's time permit, from each authority")),
                   Flag("--one-pass", "One call in place of two; both clocks must be right")} +
            BytesParameters("--message", "Sign this too, in one pass") +
-           Parameters{Path("--session-key", "Agree on a 16-byte key, and write it here")},
+           Parameters{OutputPath("--session-key", "Agree on a 16-byte key, and write it here")},
        {"mortise mpin login ada.token --pin-file pin.txt",
         "mortise mpin login ada.token --pin-file pin.txt --message 'open valve 7'"},
        LogInWithToken},

@@ -5,6 +5,19 @@
 #include "core/ct/secret.h"
 
 namespace mortise::cli {
+namespace {
+
+absl::Status WriteAndCommit(OutputFile& file, const std::string& bytes,
+                            const std::optional<Companion>& companion) {
+  if (!companion) {
+    RETURN_IF_ERROR(file.Write(bytes));
+    return file.Commit();
+  }
+  ASSIGN_OR_RETURN(OutputFile second, OutputFile::Create(companion->path, companion->secrecy));
+  return OutputFile::CommitTogether({{&file, &bytes}, {&second, companion->bytes}});
+}
+
+}  // namespace
 
 std::string ToJson(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
@@ -32,27 +45,29 @@ absl::Status ReportVerdict(const Arguments& arguments, const google::protobuf::M
                        "the " + what + " is NOT valid");
 }
 
-Parameter OutParameter() { return Path("--out", "Write to this file, not standard output"); }
+Parameter OutParameter(Contents contents) {
+  Parameter parameter = OutputPath("--out", "Write to this file, not standard output", contents);
+  parameter.standard_output_by_default = true;
+  return parameter;
+}
 
 absl::Status Deliver(const Arguments& arguments, const google::protobuf::Message& response,
-                     std::string* bytes, Encoding encoding, Secrecy secrecy) {
+                     std::string* bytes, Encoding encoding, Secrecy secrecy,
+                     const std::optional<Companion>& companion) {
   const std::string path = arguments.Text("--out", "-");
-  if (arguments.json() && path == "-") return Report(arguments, response, "");
-
+  const bool within_json = arguments.json() && path == "-";
   ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path, secrecy));
-  std::string spelled = Encode(*bytes, encoding);
-  if (file.IsTerminal() && !IsPlainText(spelled)) {
+  std::string spelled = within_json ? ToJson(response) + "\n" : Encode(*bytes, encoding);
+  if (file.IsTerminal() && !within_json && !IsPlainText(spelled)) {
     Note("This is base64, because the output is a terminal. Use --out FILE for the bytes.");
     spelled = Encode(*bytes, Encoding::kBase64);
   }
   if (file.IsTerminal() && !spelled.empty() && spelled.back() != '\n') spelled += '\n';
-  absl::Status written = file.Write(spelled);
+  absl::Status written = WriteAndCommit(file, spelled, companion);
   for (std::string* copy : {bytes, &spelled}) core::WipeBytes(core::AsMutableBytes(*copy));
   bytes->clear();
-  if (!written.ok()) return written;
-  RETURN_IF_ERROR(file.Commit());
-  if (arguments.json()) Print(ToJson(response));
-  return absl::OkStatus();
+  if (written.ok() && arguments.json() && !within_json) Print(ToJson(response));
+  return written;
 }
 
 }  // namespace mortise::cli

@@ -1,6 +1,5 @@
 // The commands for the root key: sealing, protectors and rotation.
 #include <google/protobuf/util/time_util.h>
-#include <sys/stat.h>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -8,6 +7,7 @@
 #include "client/cli/output.h"
 #include "client/cli/prompt.h"
 #include "client/seal_rpcs.h"
+#include "core/host/key_file_mark.h"
 #include "core/host/system_random.h"
 
 namespace mortise::cli {
@@ -84,13 +84,11 @@ absl::Status ListProtectors(const Arguments& arguments) {
 
 // The file is durable before the store depends on it.
 absl::StatusOr<std::string> MakeProtectorFile(const std::string& path) {
-  if (struct stat found{}; lstat(path.c_str(), &found) == 0) {
-    return absl::AlreadyExistsError(path + " already exists: to use it, give it as --key-file");
-  }
   std::string secret(32, '\0');
   host::SystemRandom().Fill(core::AsMutableBytes(secret));
   std::string line = Encode(secret, Encoding::kHex);
   RETURN_IF_ERROR(WriteFile(path, line, Secrecy::kSecret));
+  host::MarkAsKeyFile(path.c_str());
   return line;
 }
 
@@ -172,7 +170,7 @@ Commands SealCommands() {
        "Add a passphrase, a key file or the daemon's TPM",
        Parameters{name} + PassphraseParameters() +
            Parameters{Path("--key-file", "A file of at least 32 random bytes"),
-                      Path("--new-key-file", "Make such a file"),
+                      OutputPath("--new-key-file", "Make such a file", Contents::kKeyFile),
                       Flag("--tpm", "The TPM that the daemon's config names"),
                       Repeated(Number("--pcr", "Bind to what this PCR holds now", 0, 23))},
        {"mortise protector add recovery --passphrase-file password.txt",

@@ -4,6 +4,7 @@
 #include <openssl/x509v3.h>
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <memory>
 
@@ -166,18 +167,18 @@ absl::Status TrialCa(const Arguments& arguments) {
 
   const auto days = static_cast<int>(arguments.Number("--days", 365));
   ASSIGN_OR_RETURN(const std::vector<PemFile> files, MakeFiles(folder, hosts, clients, days));
-  std::vector<OutputFile> outputs;
+  std::deque<OutputFile> outputs;
+  std::vector<OutputFile::Whole> wholes;
   std::vector<std::string> paths;
   for (const PemFile& file : files) {
-    if (std::filesystem::exists(file.path, error)) {
+    if (std::filesystem::exists(std::filesystem::symlink_status(file.path, error))) {
       return absl::AlreadyExistsError(file.path + " exists, and is left alone: name a new folder");
     }
     ASSIGN_OR_RETURN(OutputFile output, OutputFile::Create(file.path, file.secrecy));
-    RETURN_IF_ERROR(output.Write(file.text));
-    outputs.push_back(std::move(output));
+    wholes.push_back({&outputs.emplace_back(std::move(output)), &file.text});
     paths.push_back(JsonString(file.path));
   }
-  for (OutputFile& output : outputs) RETURN_IF_ERROR(output.Commit());
+  RETURN_IF_ERROR(OutputFile::CommitTogether(wholes));
 
   if (arguments.json()) {
     Print(JsonObject({{"files", JsonArray(paths)}}));

@@ -56,7 +56,17 @@ Parameter Text(const char* name, const char* placeholder, const char* help) {
 }
 
 Parameter Path(const char* name, const char* help, const char* placeholder) {
-  return Checked(name, placeholder, help, "a path", [](const auto& path) { return !path.empty(); });
+  Parameter parameter =
+      Checked(name, placeholder, help, "a path", [](const auto& path) { return !path.empty(); });
+  parameter.file = FileRole::kInput;
+  return parameter;
+}
+
+Parameter OutputPath(const char* name, const char* help, Contents contents) {
+  Parameter parameter = Path(name, help);
+  parameter.file = FileRole::kOutput;
+  parameter.contents = contents;
+  return parameter;
 }
 
 Parameter Hex(const char* name, const char* help) {

@@ -14,6 +14,11 @@
 
 namespace mortise::cli {
 
+enum class FileRole { kNone, kInput, kOutput };
+// What an output holds. A backup, a token or a private key gives way only to its like, and a
+// new key file replaces nothing.
+enum class Contents { kOther, kBackup, kToken, kKeyFile, kAnything };
+
 // An option if its name starts with "--", and otherwise a positional argument.
 struct Parameter {
   std::string name;
@@ -23,12 +28,21 @@ struct Parameter {
   std::function<std::string(const std::string&)> check;
   bool required = false;
   bool repeated = false;
+
+  // The rest is for the rule in file_rule.h.
+  FileRole file = FileRole::kNone;
+  const char* variable = nullptr;  // In the environment. It names the input if the option does not.
+  Contents contents = Contents::kOther;
+  bool standard_output_by_default = false;
+  std::string in_place_of = {};  // The input parameter whose file this output may replace.
 };
 using Parameters = std::vector<Parameter>;
 
 Parameter Flag(const char* name, const char* help);
 Parameter Text(const char* name, const char* placeholder, const char* help);
+// A file to read, and a file to write.
 Parameter Path(const char* name, const char* help, const char* placeholder = "FILE");
+Parameter OutputPath(const char* name, const char* help, Contents contents = Contents::kOther);
 Parameter Hex(const char* name, const char* help);
 Parameter Choice(const char* name, const std::vector<std::string>& choices, const char* help);
 // 4096, or 4K (also KiB; likewise M).

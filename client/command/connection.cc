@@ -1,14 +1,24 @@
 #include "client/command/connection.h"
 
 namespace mortise::cli {
+namespace {
+
+Parameter TlsFileParameter(const char* name, const std::string& help, const char* variable) {
+  Parameter parameter = Path(name, (help + " [" + variable + "]").c_str());
+  parameter.variable = variable;
+  return parameter;
+}
+
+}  // namespace
 
 Parameters CommonParameters() {
   return {
       Flag("--json", "Print results and errors as JSON, with bytes in base64"),
       Path("--address", "unix:PATH or HOST:PORT [MORTISE_ADDRESS]", "ADDRESS"),
-      Path("--server-ca", "TLS: the CA of the daemon's certificate [MORTISE_SERVER_CA]"),
-      Path("--client-cert", "TLS: your certificate [MORTISE_CLIENT_CERT]"),
-      Path("--client-key", "TLS: its private key [MORTISE_CLIENT_KEY]"),
+      TlsFileParameter("--server-ca", "TLS: the CA of the daemon's certificate",
+                       "MORTISE_SERVER_CA"),
+      TlsFileParameter("--client-cert", "TLS: your certificate", "MORTISE_CLIENT_CERT"),
+      TlsFileParameter("--client-key", "TLS: its private key", "MORTISE_CLIENT_KEY"),
       Text("--server-name", "NAME", "TLS: the daemon's name, if not HOST [MORTISE_SERVER_NAME]"),
       Duration("--timeout", "Limit on each call (30s; 10m to make a key or run a batch)"),
       Duration("--wait", "How long to wait for a daemon that is not up yet (0)"),

@@ -5,7 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/command/command.h"
+#include "client/command/file_rule.h"
 #include "client/command/outcome.h"
+#include "core/host/status_macros.h"
 
 namespace mortise::cli {
 namespace {
@@ -101,11 +103,13 @@ absl::Status ParseAndRun(const std::string& program, const Commands& commands,
 
   const Command* chosen = &commands.front();
   const CLI::App* app = &root;
+  const Parameters* parameters = &chosen->parameters;
   absl::Status collected;
   for (const Node& node : nodes) {
     if (node.app != &root && !node.app->parsed()) continue;
     chosen = node.command;
     app = node.app;
+    parameters = &node.parameters;
     collected.Update(Collect(node, arguments));
   }
   if (chosen->run == nullptr) {
@@ -117,12 +121,15 @@ absl::Status ParseAndRun(const std::string& program, const Commands& commands,
     const std::string name = chosen->name.empty() ? program : program + " " + chosen->name;
     return absl::InvalidArgumentError(complaint + "; see '" + name + " --help'");
   }
-  return collected.ok() ? chosen->run(arguments) : collected;
+  RETURN_IF_ERROR(collected);
+  RETURN_IF_ERROR(AdmitFiles(*parameters, arguments));
+  return chosen->run(arguments);
 }
 
 }  // namespace
 
 int Run(const char* program, const Commands& commands, int argc, char** argv) {
+  ReserveStandardStreams();
   Arguments arguments;
   const absl::Status status = ParseAndRun(program, commands, {argv + 1, argv + argc}, arguments);
   return Conclude(program, status, arguments.json());

@@ -8,6 +8,7 @@
 
 #include "core/ct/choice.h"
 #include "core/encoding/hex.h"
+#include "core/host/key_file_mark.h"
 #include "core/host/system_random.h"
 #include "keystore/reasons.h"
 #include "keystore/sealing/header.pb.h"
@@ -79,6 +80,7 @@ absl::Status KeyFile::Save() const {
   std::string temporary = path_.native() + ".new-XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));  // Mode 0600.
   if (!file.ok()) return FileError("create", path_);
+  host::MarkAsKeyFile(temporary.c_str());
   absl::Status status = WriteAndSync(file, path_, line);
   if (status.ok()) status = Publish(temporary, path_);
   if (!status.ok()) unlink(temporary.c_str());
@@ -87,8 +89,11 @@ absl::Status KeyFile::Save() const {
 
 absl::StatusOr<KeyFile> KeyFile::Read(const Path& path) {
   const absl::StatusOr<SecretBytes> content = ReadWholeFile(path, kMaxFileBytes);
-  if (content.ok()) return Parse(*content, path);
-  return BadKeyFile(path, Concat("cannot be read: ", content.status().message()));
+  if (!content.ok())
+    return BadKeyFile(path, Concat("cannot be read: ", content.status().message()));
+  ASSIGN_OR_RETURN(KeyFile file, Parse(*content, path));
+  host::MarkAsKeyFile(path.c_str());
+  return file;
 }
 
 absl::StatusOr<KeyFile> KeyFile::Parse(core::ByteView content, const Path& path) {

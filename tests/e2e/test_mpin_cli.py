@@ -113,9 +113,18 @@ def test_a_bad_token_is_named_and_costs_no_attempt(mpin, realm, tmp_path):
 
 
 def test_any_identity_survives_its_token(mpin, realm):
-    for identity in (" ada", "zoë\npoint: 00", "a: b # c"):
-        mpin("enrol", realm, identity, "--out", "odd", pin="1")
-        mpin("login", "odd", pin="1")
+    for number, identity in enumerate((" ada", "zoë\npoint: 00", "a: b # c")):
+        mpin("enrol", realm, identity, "--out", f"odd{number}", pin="1")
+        mpin("login", f"odd{number}", pin="1")
+
+
+def test_a_token_gives_way_only_to_a_new_one_for_the_same_person(mpin, realm, tmp_path):
+    before = (tmp_path / "ada.token").read_text()
+    assert "token of ada" in mpin("enrol", realm, "bo", "--out", "ada.token", pin="1", status=4)
+    mpin("permit", realm, "ada", "--out", "ada.token", status=4)
+    assert (tmp_path / "ada.token").read_text() == before
+    mpin("enrol", realm, "ada", "--out", "ada.token", pin="1")
+    mpin("login", "ada.token", pin="1")
 
 
 def test_shares_that_do_not_belong_together_are_refused(mpin, realm, tmp_path):

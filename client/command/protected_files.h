@@ -1,0 +1,26 @@
+// Files that cannot be made again, and how to know them without asking a daemon: the one that owns
+// them may be stopped, or may not be the one that the command calls.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "client/command/command.h"
+#include "client/command/destination.h"
+
+namespace mortise::cli {
+
+// Whether a store lies beside it.
+bool IsInDataFolder(const Destination& place);
+
+// What it is to a daemon, such as "a store's key file". Nothing for any other file.
+std::optional<std::string> DescribeDaemonFile(const Destination& place);
+
+// What would be lost, such as "a backup", if an output of this kind took the file's place.
+std::optional<std::string> DescribeIrreplaceable(const Destination& place, Contents replacement);
+
+// The first bytes of a regular file. Empty for anything else, and if it cannot be read. The caller
+// wipes them if they may be secret.
+std::string ReadStart(const Destination& place, std::size_t count);
+
+}  // namespace mortise::cli
