@@ -1,6 +1,7 @@
 // The unsealed key versions that are kept in memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -14,6 +15,7 @@
 
 #include "keystore/algorithms/algorithm.h"
 #include "keystore/deadline.h"
+#include "keystore/keys/restrictions.h"
 #include "keystore/limits.h"
 #include "keystore/options.h"
 #include "keystore/use_counts.h"
@@ -22,6 +24,13 @@ namespace mortise::keystore {
 
 // All that a use needs to know of one version and of its key. Labels stay on disk.
 struct LoadedVersion {
+  // No more enabled versions than this are missing from `newest_enabled`.
+  std::uint32_t UnlistedCount() const {
+    const auto listed = static_cast<std::uint32_t>(
+        kRecentVersions - std::count(newest_enabled.begin(), newest_enabled.end(), 0U));
+    return enabled_count - std::min(enabled_count, listed);
+  }
+
   std::string key_name;
   Uid uid{};
   const Algorithm* algorithm = nullptr;
@@ -29,10 +38,13 @@ struct LoadedVersion {
   bool allow_caller_nonce = false;
   bool require_time_permit = false;
   bool wrapping = false;
+  Restrictions restrictions;
   const Algorithm* derived = nullptr;  // Of its template, if it has one.
   bool derived_allows_caller_nonce = false;
-  Deadline deadline;  // Of a memory-only key.
+  Restrictions derived_restrictions;  // The template's, and those that it inherits.
+  Deadline deadline;                  // Of a memory-only key.
   std::uint32_t latest_version = 0;
+  std::uint32_t enabled_count = 0;
   std::array<std::uint32_t, kRecentVersions> newest_enabled{};  // Padded with zeros.
 
   std::uint32_t version = 0;

@@ -94,6 +94,9 @@ class Caller {
   // Asked on a shared store, before the call waits for news of other replicas. Once is enough.
   virtual bool BeginCatchingUp() { return true; }
 
+  // Asked before each old version that a search reads from the store. False ends the search.
+  virtual bool MaySearchAnotherVersion() { return true; }
+
   // Told the call's algorithm, as an index into the algorithm table, as soon as it is known.
   virtual void NoteAlgorithm(std::size_t /*index*/) {}
 

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "keystore/algorithms/algorithm.h"
+#include "keystore/keys/restrictions.h"
 #include "keystore/limits.h"
 #include "keystore/reasons.h"
 #include "keystore/records/records.h"
@@ -55,6 +56,8 @@ absl::Status CheckConsistent(const v1::KeyPolicy& policy) {
 absl::Status NormalizeAtDepth(v1::KeyPolicy& policy, int depth) {
   RETURN_IF_ERROR(NormalizePeriods(policy));
   RETURN_IF_ERROR(CheckConsistent(policy));
+  ASSIGN_OR_RETURN(const Restrictions restrictions, Restrictions::Of(policy));
+  restrictions.WriteTo(policy);
   if (!policy.has_derived()) return absl::OkStatus();
   if (depth == kMaxTemplateDepth) {
     return Error(reason::kLimitExceeded, "`derived` templates nest at most ", kMaxTemplateDepth,
@@ -139,6 +142,22 @@ absl::Status CheckLabels(const Labels& labels) {
 
 absl::Status NormalizePolicy(v1::KeyPolicy& policy) { return NormalizeAtDepth(policy, 0); }
 
+absl::StatusOr<std::uint32_t> OperationsOfDerived(const v1::KeyPolicy& policy) {
+  if (!policy.has_derived()) return 0;
+  ASSIGN_OR_RETURN(const Algorithm* derived, FindAlgorithm(policy.derived().algorithm()));
+  ASSIGN_OR_RETURN(const Operations further, OperationsOfDerived(policy.derived().policy()));
+  return derived->operations | further;
+}
+
+absl::Status CheckRestrictionsSuit(const Algorithm& algorithm, const v1::KeyPolicy& policy) {
+  ASSIGN_OR_RETURN(const Operations of_derived, OperationsOfDerived(policy));
+  ASSIGN_OR_RETURN(const Restrictions restrictions, Restrictions::Of(policy));
+  RETURN_IF_ERROR(restrictions.CheckSuit(algorithm, of_derived));
+  if (!policy.has_derived()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Algorithm* derived, FindAlgorithm(policy.derived().algorithm()));
+  return CheckRestrictionsSuit(*derived, policy.derived().policy());
+}
+
 absl::Status CheckNewKey(const Caller& caller, std::string_view name, const Algorithm& algorithm,
                          const v1::KeyPolicy& policy) {
   if (policy.wrapping()) RETURN_IF_ERROR(Authorize(caller, Right::kManageWrapping, name));
@@ -150,7 +169,7 @@ absl::Status CheckNewKey(const Caller& caller, std::string_view name, const Algo
     return Error(reason::kWrongAlgorithm,
                  "an M-Pin realm cannot have a lifetime, since it counts attempts on disk");
   }
-  return absl::OkStatus();
+  return CheckRestrictionsSuit(algorithm, policy);
 }
 
 }  // namespace mortise::keystore

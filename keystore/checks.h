@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,10 @@ absl::Status CheckLabels(const Labels& labels);
 
 // Checks a policy and its templates, and spells their algorithms as the table does.
 absl::Status NormalizePolicy(v1::KeyPolicy& policy);
+// All the Operation bits of the keys that its templates describe.
+absl::StatusOr<std::uint32_t> OperationsOfDerived(const v1::KeyPolicy& policy);
+// That its restrictions, and those of its templates, suit their algorithms.
+absl::Status CheckRestrictionsSuit(const Algorithm& algorithm, const v1::KeyPolicy& policy);
 // That the policy suits the algorithm, and that the caller may make a key of its kind.
 absl::Status CheckNewKey(const Caller& caller, std::string_view name, const Algorithm& algorithm,
                          const v1::KeyPolicy& policy);

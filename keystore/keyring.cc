@@ -35,9 +35,13 @@ absl::Status LoadPolicy(const StoredKey& key, LoadedVersion& loaded) {
   loaded.allow_caller_nonce = policy.allow_caller_nonce();
   loaded.require_time_permit = policy.require_time_permit();
   loaded.wrapping = policy.wrapping();
+  ASSIGN_OR_RETURN(loaded.restrictions, Restrictions::Of(policy));
   if (key.in_memory) loaded.deadline = key.in_memory->deadline;
   if (!policy.has_derived()) return absl::OkStatus();
   loaded.derived_allows_caller_nonce = policy.derived().policy().allow_caller_nonce();
+  ASSIGN_OR_RETURN(loaded.derived_restrictions, Restrictions::Of(policy.derived().policy()));
+  ASSIGN_OR_RETURN(const Operations of_derived, OperationsOfDerived(policy));
+  loaded.derived_restrictions.Inherit(loaded.restrictions, of_derived);
   ASSIGN_OR_RETURN(loaded.derived, FindAlgorithm(policy.derived().algorithm()));
   return absl::OkStatus();
 }
@@ -96,7 +100,7 @@ bool Keyring::HasMovedOn(Caller& caller, const LoadedVersion& loaded) {
   if (!primary.ok()) return false;
   const LoadedVersion& now = **primary;
   return now.uid != loaded.uid || now.latest_version != loaded.latest_version ||
-         now.newest_enabled != loaded.newest_enabled ||
+         now.newest_enabled != loaded.newest_enabled || now.enabled_count != loaded.enabled_count ||
          (loaded.is_primary && now.version != loaded.version);
 }
 
@@ -282,6 +286,7 @@ absl::StatusOr<VersionHandle> Keyring::LoadFromStore(std::string_view name, std:
     loaded->algorithm_index = IndexOf(*loaded->algorithm);
     RETURN_IF_ERROR(LoadPolicy(key, *loaded));
     loaded->latest_version = key.record.latest_version();
+    loaded->enabled_count = key.record.enabled_count();
     std::copy_n(key.record.newest_enabled().begin(),
                 std::min<std::size_t>(key.record.newest_enabled_size(), kRecentVersions),
                 loaded->newest_enabled.begin());

@@ -39,8 +39,10 @@ inline constexpr std::size_t kMaxSubjectSize = 2048;
 inline constexpr int kMaxAltNames = 100;
 inline constexpr std::size_t kMaxAltNameSize = 512;
 
-// How many versions a Key message shows, and how many enabled ones a check of version 0 tries.
+// How many versions a Key message shows, and how many enabled ones a search keeps in the cache.
 inline constexpr std::size_t kRecentVersions = 16;
+// How many more versions one call or batch may search: 136 years of daily rotation.
+inline constexpr std::size_t kMaxSearchedVersions = 50'000;
 
 inline constexpr std::size_t kDefaultPageSize = 100;
 inline constexpr std::size_t kMaxPageSize = 1000;

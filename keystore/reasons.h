@@ -16,6 +16,7 @@ inline constexpr Reason kKeyChanged{Code::kAborted, "KEY_CHANGED"};
 inline constexpr Reason kVersionDisabled{Code::kFailedPrecondition, "VERSION_DISABLED"};
 inline constexpr Reason kVersionDestroyed{Code::kFailedPrecondition, "VERSION_DESTROYED"};
 inline constexpr Reason kVersionEnabled{Code::kFailedPrecondition, "VERSION_ENABLED"};
+inline constexpr Reason kVersionNeeded{Code::kFailedPrecondition, "VERSION_NEEDED"};
 inline constexpr Reason kDeletionProtected{Code::kFailedPrecondition, "DELETION_PROTECTED"};
 inline constexpr Reason kForbiddenByPolicy{Code::kFailedPrecondition, "FORBIDDEN_BY_POLICY"};
 inline constexpr Reason kUseLimitReached{Code::kResourceExhausted, "USE_LIMIT_REACHED"};

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::cli {
@@ -39,7 +40,28 @@ constexpr Switch kSwitches[] = {
      &Policy::set_wrapping, false, false, false},
     {"device-bound", "The key never leaves this box, even in a backup", &Policy::device_bound,
      &Policy::set_device_bound, true, false, true},
+    {"frozen", "The key's policy and labels never change", &Policy::frozen, &Policy::set_frozen,
+     true, false, true},
 };
+
+constexpr char kForbidHelp[] = "The key never does this, such as decrypt or sign";
+
+Parameter ForbidParameter(const std::string& prefix, const char* help) {
+  return Repeated(Text(("--" + prefix + "forbid").c_str(), "USE", help));
+}
+
+Parameter SchemeParameter() {
+  return Repeated(
+      Text("--signature-scheme", "SCHEME", "Sign only so, such as pss or ecdsa-sha256"));
+}
+
+// The option may be repeated, and each value may be a list with commas.
+void AddNames(const Arguments& arguments, const std::string& option,
+              google::protobuf::RepeatedPtrField<std::string>& names) {
+  for (const std::string& list : arguments.All(option)) {
+    for (const auto name : absl::StrSplit(list, ',')) *names.Add() = std::string(name);
+  }
+}
 
 Parameter RotationParameter() {
   return Duration("--rotation-period", "Rotate this often, such as 90d; 0 for never");
@@ -71,6 +93,7 @@ void SetRotationPeriod(const Arguments& arguments, Policy& policy) {
 absl::StatusOr<Policy> PolicyUnder(const Arguments& arguments, const std::string& prefix) {
   Policy policy;
   for (const Switch& each : kSwitches) (policy.*each.set)(arguments.Has(each.Option(prefix)));
+  AddNames(arguments, "--" + prefix + "forbid", *policy.mutable_forbidden_uses());
   if (const std::string option = "--" + prefix + "lifetime"; arguments.Has(option)) {
     // To the daemon, zero would mean a key on disk, for ever.
     if (arguments.Duration(option) == absl::ZeroDuration()) {
@@ -84,7 +107,8 @@ absl::StatusOr<Policy> PolicyUnder(const Arguments& arguments, const std::string
 Parameters TemplateParameters(const std::string& prefix, const char* help) {
   constexpr const char* kSameHelp = "  ... and give them this policy";
   Parameters parameters = {Text(("--" + prefix + "algorithm").c_str(), "NAME", help),
-                           Duration(("--" + prefix + "lifetime").c_str(), kSameHelp)};
+                           Duration(("--" + prefix + "lifetime").c_str(), kSameHelp),
+                           ForbidParameter(prefix, kSameHelp)};
   for (const Switch& each : kSwitches) {
     if (!each.applies_to_derived_keys) continue;
     parameters.push_back(Flag(each.Option(prefix).c_str(), kSameHelp));
@@ -96,7 +120,8 @@ Parameters TemplateParameters(const std::string& prefix, const char* help) {
 
 Parameters PolicyParameters() {
   Parameters own = {RotationParameter(),
-                    Duration("--lifetime", "Hold the key in memory only, for this long")};
+                    Duration("--lifetime", "Hold the key in memory only, for this long"),
+                    ForbidParameter("", kForbidHelp), SchemeParameter()};
   for (const Switch& each : kSwitches) own.push_back(Flag(each.Option().c_str(), each.help));
   return own + TemplateParameters(kTemplatePrefixes[0], "Let it make keys of this algorithm") +
          TemplateParameters(kTemplatePrefixes[1], "Let those make keys of this algorithm");
@@ -111,6 +136,7 @@ bool HasPolicy(const Arguments& arguments) {
 absl::StatusOr<Policy> PolicyOf(const Arguments& arguments) {
   ASSIGN_OR_RETURN(Policy policy, PolicyUnder(arguments, ""));
   SetRotationPeriod(arguments, policy);
+  AddNames(arguments, "--signature-scheme", *policy.mutable_signature_schemes());
   Policy* parent = &policy;
   std::string missing;  // The first template's algorithm that was not given.
   for (const std::string prefix : kTemplatePrefixes) {
@@ -131,7 +157,8 @@ absl::StatusOr<Policy> PolicyOf(const Arguments& arguments) {
 }
 
 Parameters PolicyChangeParameters() {
-  Parameters parameters = {RotationParameter()};
+  Parameters parameters = {RotationParameter(), ForbidParameter("", kForbidHelp),
+                           SchemeParameter()};
   for (const Switch& each : kSwitches) {
     if (each.can_be_switched_on_later) parameters.push_back(Flag(each.Option().c_str(), each.help));
     if (!each.can_be_switched_off_later) continue;
@@ -148,10 +175,17 @@ absl::Status AddPolicyChanges(const Arguments& arguments, v1::UpdateKeyRequest& 
     SetRotationPeriod(arguments, *request.mutable_policy());
     mask.add_paths("policy.rotation_period");
   }
+  Policy& policy = *request.mutable_policy();
+  AddNames(arguments, "--forbid", *policy.mutable_forbidden_uses());
+  for (const std::string& use : policy.forbidden_uses()) {
+    mask.add_paths("policy.forbidden_uses." + use);
+  }
+  AddNames(arguments, "--signature-scheme", *policy.mutable_signature_schemes());
+  if (arguments.Has("--signature-scheme")) mask.add_paths("policy.signature_schemes");
   for (const Switch& each : kSwitches) {
     RETURN_IF_ERROR(arguments.AtMostOneOf({each.Option(), each.Option("no-")}));
     if (!arguments.Has(each.Option()) && !arguments.Has(each.Option("no-"))) continue;
-    (request.mutable_policy()->*each.set)(arguments.Has(each.Option()));
+    (policy.*each.set)(arguments.Has(each.Option()));
     mask.add_paths("policy." + absl::StrReplaceAll(each.name, {{"-", "_"}}));
   }
   return absl::OkStatus();
@@ -182,6 +216,12 @@ std::string PolicyText(const Policy& policy) {
   std::vector<std::string> parts;
   for (const Switch& each : kSwitches) {
     if ((policy.*each.get)()) parts.emplace_back(each.name);
+  }
+  if (!policy.forbidden_uses().empty()) {
+    parts.push_back("forbid " + absl::StrJoin(policy.forbidden_uses(), ","));
+  }
+  if (!policy.signature_schemes().empty()) {
+    parts.push_back("signature-scheme " + absl::StrJoin(policy.signature_schemes(), ","));
   }
   if (policy.has_rotation_period()) {
     parts.push_back("rotation-period " + PeriodText(policy.rotation_period()));

@@ -52,6 +52,7 @@ void PrintVersions(const KeyVersions& versions, std::uint32_t primary) {
     std::vector<std::string> notes;
     if (version.version() == primary) notes.emplace_back("primary");
     if (version.imported()) notes.emplace_back("imported");
+    if (version.origin() == v1::VERSION_ORIGIN_DERIVED) notes.emplace_back("derived");
     if (version.public_only()) notes.emplace_back("public only");
     if (version.has_certificate_expire_time()) {
       notes.push_back("certified until " + TimeText(version.certificate_expire_time()));

@@ -163,6 +163,16 @@ class ManifestReader {
       reflection.SetBool(&policy, &field, node.as_boolean()->get());
       return absl::OkStatus();
     }
+    if (field.is_repeated()) {
+      const toml::array* names = node.as_array();
+      if (names == nullptr || !(names->empty() || names->is_homogeneous<std::string>())) {
+        return ErrorAt(node, field.name() + " must be a list of names in quotes, within [ ]");
+      }
+      for (const toml::node& name : *names) {
+        reflection.AddString(&policy, &field, name.as_string()->get());
+      }
+      return absl::OkStatus();
+    }
     if (field.message_type() == v1::KeyTemplate::descriptor()) {
       return ReadTemplate(
           node, static_cast<v1::KeyTemplate&>(*reflection.MutableMessage(&policy, &field)));

@@ -4,10 +4,12 @@
 #include <google/protobuf/util/message_differencer.h>
 #include <openssl/x509.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "client/cli/files.h"
 #include "client/cli/key_policy.h"
+#include "client/cli/key_view.h"
 #include "client/keyfile/key_file.h"
 #include "core/ct/secret.h"
 #include "core/host/status_macros.h"
@@ -83,16 +85,38 @@ absl::Status PlanNewKey(const WantedKey& wanted, Step& step) {
   return absl::OkStatus();
 }
 
+using PolicyNames = google::protobuf::RepeatedPtrField<std::string>;
+
+// So that lists of the same names compare equal.
+void SortPolicyNames(v1::KeyPolicy& policy) {
+  for (PolicyNames* names : {policy.mutable_forbidden_uses(), policy.mutable_signature_schemes()}) {
+    std::sort(names->begin(), names->end());
+    names->erase(std::unique(names->begin(), names->end()), names->end());
+  }
+  if (policy.has_derived()) SortPolicyNames(*policy.mutable_derived()->mutable_policy());
+}
+
+// Both are sorted. "pss" allows "pss-sha256" too, and an empty list allows every scheme.
+bool AllowsNoMoreSchemes(const PolicyNames& wanted, const PolicyNames& present) {
+  if (wanted.empty() || present.empty()) return present.empty();
+  return std::all_of(wanted.begin(), wanted.end(), [&](const std::string& name) {
+    return std::binary_search(present.begin(), present.end(), name) ||
+           std::binary_search(present.begin(), present.end(), name.substr(0, name.find('-')));
+  });
+}
+
 // The policy with only this field.
 v1::KeyPolicy OnlyField(v1::KeyPolicy policy, const FieldDescriptor& field) {
   google::protobuf::FieldMask mask;
   mask.add_paths(field.name());
   google::protobuf::util::FieldMaskUtil::TrimMessage(mask, &policy);
+  SortPolicyNames(policy);
   return policy;
 }
 
 // As the daemon decides it, so that the plan can tell before anything is changed.
-bool CanBecome(const FieldDescriptor& field, const v1::KeyPolicy& wanted) {
+bool CanBecome(const FieldDescriptor& field, const v1::KeyPolicy& present,
+               const v1::KeyPolicy& wanted) {
   using Policy = v1::KeyPolicy;
   switch (field.number()) {
     case Policy::kDeletionProtectedFieldNumber:
@@ -105,6 +129,13 @@ bool CanBecome(const FieldDescriptor& field, const v1::KeyPolicy& wanted) {
       return !wanted.allow_caller_nonce();
     case Policy::kDeviceBoundFieldNumber:
       return wanted.device_bound();
+    case Policy::kFrozenFieldNumber:
+      return wanted.frozen();
+    case Policy::kForbiddenUsesFieldNumber:
+      return std::includes(wanted.forbidden_uses().begin(), wanted.forbidden_uses().end(),
+                           present.forbidden_uses().begin(), present.forbidden_uses().end());
+    case Policy::kSignatureSchemesFieldNumber:
+      return AllowsNoMoreSchemes(wanted.signature_schemes(), present.signature_schemes());
     default:
       return false;
   }
@@ -124,7 +155,7 @@ void PlanUpdate(const WantedKey& wanted, const v1::Key& key, Step& step,
     const std::string change = after.empty()    ? "no longer " + before
                                : before.empty() ? after
                                                 : after + " in place of " + before;
-    if (CanBecome(*field, should)) {
+    if (CanBecome(*field, has, should)) {
       step.details.push_back(change);
       request.mutable_update_mask()->add_paths("policy." + field->name());
     } else {
@@ -138,6 +169,12 @@ void PlanUpdate(const WantedKey& wanted, const v1::Key& key, Step& step,
     step.details.push_back("label " + name + "=" + value);
   }
   if (step.details.empty()) return;
+  const auto& paths = request.update_mask().paths();
+  const bool only_unprotects = paths.size() == 1 && paths[0] == "policy.deletion_protected" &&
+                               !request.policy().deletion_protected();
+  if (key.policy().frozen() && !only_unprotects) {
+    conflicts.emplace_back("it is frozen, so its policy and labels cannot change");
+  }
   step.action = Step::kUpdate;
   step.request = std::move(request);
 }
@@ -188,7 +225,8 @@ absl::Status Planner::ResolveAlgorithm(std::string& name) {
 absl::StatusOr<bool> Planner::HoldsPublicKey(const v1::Key& key, const std::string& path) const {
   ASSIGN_OR_RETURN(const v1::ImportKeyRequest file, ReadPublicKeyFile(path, key.algorithm()));
   const OwnedPublicKey wanted = ParsePublicKey(file.encoded());
-  for (const v1::KeyVersion& version : key.versions()) {
+  ASSIGN_OR_RETURN(const KeyVersions versions, AllVersions(daemon_, key.name()));
+  for (const v1::KeyVersion& version : versions) {
     if (version.state() != v1::VERSION_STATE_ENABLED) continue;
     v1::GetPublicKeyRequest request;
     request.mutable_key()->set_name(key.name());

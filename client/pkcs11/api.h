@@ -10,6 +10,7 @@ inline constexpr int kRawEcdsaEncoding = 2;
 inline constexpr int kPssPadding = 1, kPkcs1Padding = 2;
 inline constexpr int kRawCiphertext = 2;
 inline constexpr int kBareWrapFormat = 2;
+inline constexpr int kGeneratedOrigin = 1;
 
 // clang-format off
 struct MapEntry { enum { kName = 1, kText }; };
@@ -17,8 +18,9 @@ struct Duration { enum { kSeconds = 1 }; };
 struct FieldMask { enum { kPaths = 1 }; };
 struct KeyRef { enum { kName = 1, kVersion, kUid }; };
 struct Key { enum { kName = 1, kAlgorithm, kVersions = 4, kPolicy, kLabels, kUid }; };
-struct KeyVersion { enum { kVersion = 1, kImported = 4, kPublicOnly }; };
-struct KeyPolicy { enum { kExportable = 1, kAllowCallerNonce, kDeletionProtected, kWrapping = 7, kLifetime = 9 }; };
+struct KeyVersion { enum { kVersion = 1, kPublicOnly = 5, kOrigin = 8, kNeverExportable }; };
+struct KeyPolicy { enum { kExportable = 1, kAllowCallerNonce, kDeletionProtected, kDerived = 6, kWrapping,
+                          kLifetime = 9, kForbiddenUses, kSignatureSchemes, kFrozen }; };
 struct TokenKey { enum { kKey = 1, kId, kLatestVersion, kPublicKey, kSecretLength, kCertificates }; };
 struct PublicKey { enum { kEncoded = 1, kRaw, kAlgorithm }; };
 struct SignatureOptions { enum { kHash = 1, kEcdsaEncoding, kRsaPadding }; };
@@ -37,7 +39,7 @@ struct FindTokenKeys {
 struct KeepSessionKey {
   static constexpr Method kMethod{"/mortise.v1.TokenService/KeepSessionKey", Method::kChange,
                                   CKR_TEMPLATE_INCONSISTENT};
-  enum { kKey = 1, kName, kLabels };
+  enum { kKey = 1, kName, kLabels, kPolicy };
 };
 
 struct CreateKey {

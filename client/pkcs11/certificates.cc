@@ -78,13 +78,20 @@ Object CreateCertificate(Token& token, const Template& given) {
   }
   const Bytes der = ToBytes(given.RequiredData(CKA_VALUE, "CKA_VALUE"));
   const core::Certificate certificate = ParsedCertificate(der);
+  const Policy policy = Policy::Of(given);
   if (!given.is_on_token()) {
     auto key = std::make_shared<Key>();
+    key->policy = policy;
     key->session = token.NewSessionKey();
     key->public_only = true;
     key->chain = {der};
     return {key, CKO_CERTIFICATE, 0, std::string(AsText(given.Data(CKA_LABEL))),
             ToBytes(given.Data(CKA_ID))};
+  }
+  if (policy.frozen || policy.deletion_protected) {
+    Refuse(CKR_TEMPLATE_INCONSISTENT,
+           "a certificate cannot have CKA_MODIFIABLE or CKA_DESTROYABLE false, since whoever has "
+           "the right \"certify\" may replace it");
   }
 
   Daemon& daemon = token.daemon();

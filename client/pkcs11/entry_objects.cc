@@ -71,7 +71,7 @@ CK_RV C_SetAttributeValue(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object,
   return InSession(handle, [&](Token& token, Session& session) {
     const Object before = token.Get(object);
     CheckMayWrite(session, before.is_on_token());
-    token.Replace(object, ChangeObject(token.daemon(), before, {attributes, size}));
+    token.Replace(object, ChangeObject(token, before, {attributes, size}));
   });
 }
 
@@ -79,6 +79,12 @@ CK_RV C_DestroyObject(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE object) {
   return InSession(handle, [&](Token& token, Session& session) {
     const Object doomed = token.Get(object);
     CheckMayWrite(session, doomed.is_on_token());
+    // The daemon judges what it would delete, as the protection may have ended since the search.
+    const bool is_stored =
+        doomed.is_on_token() && (doomed.kind != CKO_PUBLIC_KEY || doomed.key->public_only);
+    if (!is_stored && !doomed.is_destroyable()) {
+      Refuse(CKR_ACTION_PROHIBITED, "the object has CKA_DESTROYABLE false");
+    }
     if (doomed.is_on_token()) DestroyTokenObject(token.daemon(), doomed);
     token.Remove(object);
   });

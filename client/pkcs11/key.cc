@@ -9,9 +9,6 @@
 namespace mortise::pkcs11 {
 namespace {
 
-// What bounds the keys that a crashed host leaves behind.
-constexpr std::uint64_t kSessionKeySeconds = 24 * 3600;
-
 // Null if PKCS#11 cannot use its algorithm.
 SharedKey ReadTokenKey(const WireReader& found) {
   const WireReader record = found.Nested(api::TokenKey::kKey);
@@ -29,15 +26,16 @@ SharedKey ReadTokenKey(const WireReader& found) {
               static_cast<std::uint32_t>(version.Number(api::KeyVersion::kVersion)),
               record.Text(api::Key::kUid)};
   key->id = ToBytes(found.Data(api::TokenKey::kId));
-  key->policy = {policy.Flag(api::KeyPolicy::kExportable),
-                 policy.Flag(api::KeyPolicy::kDeletionProtected)};
+  key->policy = Policy::Read(policy, algorithm->second);
   key->public_key = ToBytes(found.Data(api::TokenKey::kPublicKey));
   for (const ByteView der : found.Repeated(api::TokenKey::kCertificates)) {
     key->chain.push_back(ToBytes(der));
   }
   key->is_only_version = found.Number(api::TokenKey::kLatestVersion) == 1;
   key->takes_nonces = policy.Flag(api::KeyPolicy::kAllowCallerNonce);
-  key->generated = !version.Flag(api::KeyVersion::kImported);
+  key->generated = version.Number(api::KeyVersion::kOrigin) == api::kGeneratedOrigin;
+  key->always_sensitive = key->generated;
+  key->never_extractable = version.Flag(api::KeyVersion::kNeverExportable);
   key->public_only = version.Flag(api::KeyVersion::kPublicOnly);
   for (const ByteView entry : record.Repeated(api::Key::kLabels)) {
     const WireReader label(entry);
@@ -78,16 +76,6 @@ WireWriter KeyRef::Write() const {
       .Text(api::KeyRef::kName, name)
       .Number(api::KeyRef::kVersion, version)
       .Text(api::KeyRef::kUid, uid);
-}
-
-WireWriter Policy::Write(Family family, bool memory_only) const {
-  const auto lifetime = WireWriter().Number(api::Duration::kSeconds, kSessionKeySeconds);
-  return WireWriter()
-      .Number(api::KeyPolicy::kExportable, exportable)
-      .Number(api::KeyPolicy::kAllowCallerNonce, family == kAesGcm)  // CKM_AES_GCM brings its own.
-      .Number(api::KeyPolicy::kDeletionProtected, deletion_protected && !memory_only)
-      .Number(api::KeyPolicy::kWrapping, (family & kWrapping) != 0)
-      .Nested(api::KeyPolicy::kLifetime, memory_only ? lifetime : WireWriter());
 }
 
 SessionKey::SessionKey(std::shared_ptr<Daemon> daemon, Bytes material, bool is_der)

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "client/pkcs11/daemon.h"
+#include "client/pkcs11/policy.h"
 #include "client/pkcs11/shape.h"
 
 namespace mortise::pkcs11 {
@@ -30,13 +31,6 @@ struct KeyRef {
   std::string name;
   std::uint32_t version = 0;
   std::string uid;
-};
-
-struct Policy {
-  WireWriter Write(Family family, bool memory_only) const;
-
-  bool exportable = false;
-  bool deletion_protected = false;
 };
 
 // A session object in the daemon: memory-only keys, which go when this does. If the host supplied
@@ -84,7 +78,10 @@ struct Key {
   bool id_is_chosen = false;
   bool is_only_version = true;
   bool takes_nonces = true;
+  // These three are false where the key's history is not known.
   bool generated = false;
+  bool always_sensitive = false;
+  bool never_extractable = false;
   bool public_only = false;
   bool certificate_only = false;  // It exists just to hold its certificate.
   bool readable = false;          // CKA_VALUE gives the session key's material.
@@ -103,6 +100,9 @@ SharedKey FetchKey(Daemon& daemon, const KeyRef& ref);
 struct KeyInUse {
   // For a request. It sends a session key's value to the daemon, if it is not there yet.
   WireWriter Ref() const;
+  // Whether the daemon should try the key's other versions on what this one did not make.
+  bool HasOtherVersions() const { return key->session == nullptr && !key->is_only_version; }
+  WireWriter RefToAnyVersion() const { return KeyRef{key->ref.name, 0, key->ref.uid}.Write(); }
 
   SharedKey key;
   Family family;

@@ -17,11 +17,12 @@ Object AsSessionObject(SharedKey key, const Template& given) {
 // A key that the daemon is to make: in its store, or for a session in its memory.
 class Order {
  public:
-  Order(Token& token, const Shape& shape, Family family, const Template& given)
+  Order(Token& token, const Shape& shape, Family family, const Template& given, Policy policy)
       : daemon_(token.daemon()),
         algorithm_(shape.Algorithm(family)),
         family_(family),
         given_(given),
+        policy_(std::move(policy)),
         session_(given.is_on_token() ? nullptr : token.NewSessionKey()),
         name_(session_ ? session_->NameFor(family) : NameOf(given)) {}
 
@@ -31,7 +32,7 @@ class Order {
     WireWriter request;
     request.Text(Rpc::kName, name_)
         .Text(Rpc::kAlgorithm, algorithm_)
-        .Nested(Rpc::kPolicy, PolicyOf(given_).Write(family_, session_ != nullptr));
+        .Nested(Rpc::kPolicy, policy_.Write(family_, session_ != nullptr));
     if (!session_) WriteIdLabel(request, Rpc::kLabels, given_.Data(CKA_ID));
     return request;
   }
@@ -43,6 +44,7 @@ class Order {
     if (!session_) return Object::MainOf(made);
     auto key = std::make_shared<Key>(*made);
     key->session = session_;
+    key->policy.deletion_protected = policy_.deletion_protected;
     return AsSessionObject(key, given_);
   }
 
@@ -51,18 +53,22 @@ class Order {
   const std::string algorithm_;
   const Family family_;
   const Template& given_;
+  const Policy policy_;
   const std::shared_ptr<SessionKey> session_;
   const std::string name_;
 };
 
-Object GenerateInDaemon(Token& token, const Shape& shape, Family family, const Template& given) {
-  const Order order(token, shape, family, given);
+Object GenerateInDaemon(Token& token, const Shape& shape, Family family, const Template& given,
+                        const Policy& policy) {
+  const Order order(token, shape, family, given, policy);
   return order.Collect(
       token.daemon().Call(api::CreateKey::kMethod, order.Request<api::CreateKey>()));
 }
 
 Object ImportToToken(Token& token, const Material& material, Family family, const Template& given) {
-  const Order order(token, material.shape, family, given);
+  Policy policy = Policy::Of(given);
+  if (material.public_only) policy.forbidden &= kPublicFunctions;
+  const Order order(token, material.shape, family, given, policy);
   WireWriter request = order.Request<api::ImportKey>();
   request.Data(material.is_der ? api::ImportKey::kEncoded : api::ImportKey::kRawSecret,
                material.bytes);
@@ -75,12 +81,13 @@ Object HoldValue(Token& token, const Material& material, Families families, cons
   key->shape = material.shape;
   key->families = families;
   key->session = token.NewSessionKey(material.bytes, material.is_der);
-  key->policy = PolicyOf(given);
+  key->policy = Policy::Of(given);
+  key->generated = material.generated;
   key->public_key = material.public_key;
   key->public_only = material.public_only;
   if (material.public_only) key->policy.exportable = false;
   if (material.shape.is_secret()) {
-    key->policy.exportable = given.Flag(CKA_EXTRACTABLE) != false;
+    key->policy.exportable = !given.Denies(CKA_EXTRACTABLE);
     key->readable = key->policy.exportable && given.Flag(CKA_SENSITIVE) != true;
   }
   return AsSessionObject(key, given);
@@ -94,7 +101,7 @@ Object TakeValue(Token& token, const Material& material, const Template& given) 
   if (material.public_only) {
     const SharedKey existing = FindKey(token.daemon(), {NameOf(given), 0, ""});
     if (existing && IsSamePublicKey(existing->public_key, material.public_key)) {
-      return Object::Of(AdoptId(token.daemon(), existing, given.Data(CKA_ID)), CKO_PUBLIC_KEY);
+      return JoinPublicHalf(token.daemon(), existing, given);
     }
   }
   return ImportToToken(token, material, ChooseFamily(material.shape, given), given);
@@ -188,13 +195,23 @@ Object CreateObject(Token& token, const Template& given) {
 
 Object CopyObject(Token& token, const Object& original, const Template& given) {
   if (original.is_on_token()) Refuse(CKR_ACTION_PROHIBITED, "a token object cannot be copied");
+  if (!original.is_copyable()) Refuse(CKR_ACTION_PROHIBITED, "the object has CKA_COPYABLE false");
   std::vector<CK_ATTRIBUTE> changes;
   std::copy_if(given.all().begin(), given.all().end(), std::back_inserter(changes),
                [](const CK_ATTRIBUTE& attribute) { return attribute.type != CKA_TOKEN; });
-  Object copy = ChangeObject(token.daemon(), original, {changes.data(), changes.size()});
-  if (!given.is_on_token()) return copy;
-
+  Object copy = WithChanges(token, original, {changes.data(), changes.size()});
   const Key& key = *copy.key;
+  const auto family = static_cast<Family>(key.families);
+  const bool stricter_in_daemon =
+      !key.ref.name.empty() &&
+      !key.policy.PathsSince(original.key->policy, family, !given.is_on_token()).empty();
+  if (!given.is_on_token()) {
+    if (!stricter_in_daemon) return copy;
+    Refuse(CKR_ACTION_PROHIBITED,
+           "a session's copies of a generated or unwrapped key are one key in the daemon, so one "
+           "cannot be stricter: restrict them all with C_SetAttributeValue");
+  }
+
   if (copy.kind != CKO_PRIVATE_KEY || !key.session->material().empty()) {
     Refuse(CKR_ACTION_PROHIBITED,
            "only a signing key that was generated for a session can be copied to the token");
@@ -205,6 +222,11 @@ Object CopyObject(Token& token, const Object& original, const Template& given) {
   WireWriter request;
   request.Nested(api::KeepSessionKey::kKey, key.ref.Write()).Text(api::KeepSessionKey::kName, name);
   WriteIdLabel(request, api::KeepSessionKey::kLabels, copy.id);
+  if (stricter_in_daemon || key.policy.deletion_protected) {
+    // Also if it is empty, which is not the same as none.
+    request.Member(api::KeepSessionKey::kPolicy,
+                   key.policy.Write(family, /*memory_only=*/false).bytes());
+  }
   token.daemon().Call(api::KeepSessionKey::kMethod, request);
   return Object::MainOf(FetchKey(token.daemon(), {name, 0, ""}));
 }
@@ -218,11 +240,13 @@ Object GenerateKey(Token& token, const CK_MECHANISM& mechanism, const Template& 
 
   if (!given.is_on_token() && given.Flag(CKA_SENSITIVE) == false &&
       given.Flag(CKA_EXTRACTABLE) == true) {
-    return TakeValue(token, {shape, GenerateRandom(token.daemon(), size), false, false, {}}, given);
+    return TakeValue(token, {shape, GenerateRandom(token.daemon(), size), false, false, {}, true},
+                     given);
   }
-  if (is_aes) return GenerateInDaemon(token, shape, ChooseFamily(shape, given), given);
+  const Policy policy = Policy::Of(given);
+  if (is_aes) return GenerateInDaemon(token, shape, ChooseFamily(shape, given), given, policy);
   for (const Family hmac : Each(AllowedFamilies(shape, given))) {
-    if (TagBytes(hmac) == size) return GenerateInDaemon(token, shape, hmac, given);
+    if (TagBytes(hmac) == size) return GenerateInDaemon(token, shape, hmac, given, policy);
   }
   Refuse(CKR_KEY_SIZE_RANGE, "a generated HMAC key is as long as its hash: 32, 48 or 64 bytes");
 }
@@ -236,12 +260,13 @@ std::pair<Object, Object> GenerateKeyPair(Token& token, const CK_MECHANISM& mech
   const Shape shape = ShapeOfPair(MechanismFor(meant, CKF_GENERATE_KEY_PAIR), given);
   CheckNoParameters(mechanism);
   const Family family = ChooseFamily(shape, given);
-  const Object made = GenerateInDaemon(token, shape, family, given);
+  const Object made =
+      GenerateInDaemon(token, shape, family, given, PolicyOfPair(of_public, of_private));
   if (made.is_on_token() && of_public.Flag(CKA_TOKEN) != false) {
     return {Object::Of(made.key, CKO_PUBLIC_KEY), made};
   }
   const Bytes& der = made.key->public_key;
-  return {HoldValue(token, {shape, der, true, true, der}, family, of_public), made};
+  return {HoldValue(token, {shape, der, true, true, der, true}, family, of_public), made};
 }
 
 Object DeriveKey(Token& token, const CK_MECHANISM& mechanism, const Object& base,
@@ -296,9 +321,10 @@ Object UnwrapKey(Token& token, const CK_MECHANISM& mechanism, const Object& wrap
   const KeyInUse under = UseWrappingKey(mechanism, wrapping, CKF_UNWRAP);
   std::optional<Refusal> first_refusal;
   for (const Shape& shape : PossibleShapes(given)) {
-    const Order order(token, shape, ChooseFamily(shape, given), given);
+    const Order order(token, shape, ChooseFamily(shape, given), given, Policy::Of(given));
     WireWriter request = order.Request<Rpc>();
-    request.Nested(Rpc::kWrappingKey, under.Ref())
+    request
+        .Nested(Rpc::kWrappingKey, under.HasOtherVersions() ? under.RefToAnyVersion() : under.Ref())
         .Data(Rpc::kWrappedKey, wrapped)
         .Number(Rpc::kFormat, api::kBareWrapFormat);
     try {

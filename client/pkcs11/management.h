@@ -26,8 +26,12 @@ Bytes GenerateRandom(Daemon& daemon, std::size_t size);
 Object CreateCertificate(Token& token, const Template& given);
 void DestroyCertificate(Daemon& daemon, const Object& object);
 
-// In changing.cc. Gives the object as it is afterwards.
-Object ChangeObject(Daemon& daemon, Object object, const Template& changes);
+// In changing.cc. Each gives the object as it is afterwards.
+Object ChangeObject(Token& token, const Object& object, const Template& changes);
+// The same, but the daemon is not told. A restriction can be added, and never lifted.
+Object WithChanges(Token& token, const Object& object, const Template& changes);
+// For the public half of a stored pair, which is written after the private one.
+Object JoinPublicHalf(Daemon& daemon, SharedKey key, const Template& given);
 // A key's objects share one id. For one that joins them, the key takes `id` unless it has chosen.
 SharedKey AdoptId(Daemon& daemon, SharedKey key, ByteView id);
 // In the daemon: the handle is the caller's to remove.

@@ -65,6 +65,12 @@ CK_MECHANISM_INFO Mechanism::Info() const {
   return {255, type == CKM_ECDH1_DERIVE ? 521UL : 448UL, flags | curves};
 }
 
+std::string Mechanism::Scheme() const {
+  if (families != kEcdsa && families != kRsaSign) return "";
+  const std::string padding = families == kEcdsa ? "ecdsa" : is_pss ? "pss" : "pkcs1";
+  return hash ? padding + "-sha" + std::to_string(8 * core::DigestBytes(*hash)) : padding;
+}
+
 core::Span<const Mechanism> AllMechanisms() { return kMechanisms; }
 
 const Mechanism* FindMechanism(CK_MECHANISM_TYPE type) {

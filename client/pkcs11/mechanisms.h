@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "client/pkcs11/refusal.h"
 #include "client/pkcs11/shape.h"
@@ -17,7 +18,11 @@ struct Mechanism {
   bool is_pss = false;
 
   Family family() const { return static_cast<Family>(families); }
+  bool generates() const { return (functions & (CKF_GENERATE | CKF_GENERATE_KEY_PAIR)) != 0; }
   CK_MECHANISM_INFO Info() const;
+  // As a policy's signature_schemes name it, such as "pss-sha256". Empty unless it is one of
+  // several ways in which a family signs.
+  std::string Scheme() const;
 };
 
 core::Span<const Mechanism> AllMechanisms();

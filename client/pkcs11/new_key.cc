@@ -1,7 +1,5 @@
 #include "client/pkcs11/new_key.h"
 
-#include <cstring>
-
 #include "client/pkcs11/api.h"
 #include "client/pkcs11/mechanisms.h"
 #include "core/encoding/oid.h"
@@ -19,16 +17,17 @@ Wish WishFor(Family family, const Template& given) {
                                                               : std::pair(CKA_DERIVE, CKA_DERIVE);
   if (given.Flag(private_use) == true) return Wish::kOfPrivateHalf;
   if (given.Flag(public_use) == true) return Wish::kOfPublicHalf;
+  // A secret key that is denied one direction still has the other.
+  if ((family & kSymmetric) && !(given.Flag(private_use) && given.Flag(public_use))) {
+    return Wish::kSilent;
+  }
   return given.Flag(private_use) || given.Flag(public_use) ? Wish::kAgainst : Wish::kSilent;
 }
 
-Families FamiliesOfMechanisms(ByteView list) {
-  if (list.size() % sizeof(CK_MECHANISM_TYPE) != 0) Refuse(CKR_ATTRIBUTE_VALUE_INVALID);
+Families FamiliesOfMechanisms(const Template& given) {
   Families families = 0;
-  for (; !list.empty(); list = list.subspan(sizeof(CK_MECHANISM_TYPE))) {
-    CK_MECHANISM_TYPE type = 0;
-    std::memcpy(&type, list.data(), sizeof type);
-    if (const Mechanism* mechanism = FindMechanism(type)) families |= mechanism->families;
+  for (const Mechanism& mechanism : AllMechanisms()) {
+    if (!mechanism.generates() && IsAllowedBy(given, mechanism)) families |= mechanism.families;
   }
   return families;
 }
@@ -122,9 +121,7 @@ Shape CheckedShape(CK_KEY_TYPE type, std::size_t bits) {
 Families AllowedFamilies(const Shape& shape, const Template& given) {
   Families allowed = shape.families();
   if (const Families named = HmacOfType(given.Number(CKA_KEY_TYPE).value_or(0))) allowed &= named;
-  if (const ByteView list = given.Data(CKA_ALLOWED_MECHANISMS); !list.empty()) {
-    allowed &= FamiliesOfMechanisms(list);
-  }
+  allowed &= FamiliesOfMechanisms(given);
   for (const Family family : Each(allowed)) {
     if (WishFor(family, given) == Wish::kAgainst) allowed &= ~family;
   }
@@ -139,14 +136,17 @@ Family ChooseFamily(const Shape& shape, const Template& given) {
   });
 }
 
-Policy PolicyOf(const Template& given) {
-  if (given.Flag(CKA_ALWAYS_AUTHENTICATE) == true || given.Flag(CKA_WRAP_WITH_TRUSTED) == true ||
-      !given.Data(CKA_WRAP_TEMPLATE).empty() || !given.Data(CKA_UNWRAP_TEMPLATE).empty()) {
-    Refuse(CKR_TEMPLATE_INCONSISTENT,
-           "the token has no CKA_ALWAYS_AUTHENTICATE, CKA_WRAP_WITH_TRUSTED or wrapping templates: "
-           "use the daemon's access rules");
+Policy PolicyOfPair(const Template& of_public, const Template& of_private) {
+  Policy policy = Policy::Of(of_private.With(of_public));
+  policy.exportable = Policy::Of(of_private).exportable;
+  // A public half that does not sign, say, is no word on the private half.
+  policy.forbidden = FunctionsDeniedBy(of_private);
+  for (const auto& [attribute, function] : kUseAttributes) {
+    if (!(function & kPublicFunctions) || !of_public.Flag(attribute)) continue;
+    policy.forbidden &= ~function;
+    if (of_public.Denies(attribute)) policy.forbidden |= function;
   }
-  return {given.Flag(CKA_EXTRACTABLE) == true, given.Flag(CKA_DESTROYABLE) == false};
+  return policy;
 }
 
 std::string NameOf(const Template& given) {

@@ -19,8 +19,8 @@ Families AllowedFamilies(const Shape& shape, const Template& given);
 // The one that it asks for most clearly.
 Family ChooseFamily(const Shape& shape, const Template& given);
 
-// Refuses a restriction that the token would not keep.
-Policy PolicyOf(const Template& given);
+// A pair is one key, with the restrictions of both halves.
+Policy PolicyOfPair(const Template& of_public, const Template& of_private);
 // The label; or else the id, which is where Java puts its alias.
 std::string NameOf(const Template& given);
 // Adds the label that holds a chosen id, if there is one, to the map in `field`.
@@ -35,7 +35,8 @@ struct Material {
   Bytes bytes;  // A symmetric key or a scalar, or else DER.
   bool is_der = false;
   bool public_only = false;
-  Bytes public_key;  // SubjectPublicKeyInfo, where the template gives it.
+  Bytes public_key;        // SubjectPublicKeyInfo, where the template gives it.
+  bool generated = false;  // By the token, for this object.
 };
 
 // Of two SubjectPublicKeyInfos.

@@ -67,11 +67,11 @@ MaybeBytes SecrecyAttribute(const Key& key, CK_ATTRIBUTE_TYPE type) {
     case CKA_SENSITIVE:
       return FlagBytes(!key.readable);
     case CKA_ALWAYS_SENSITIVE:
-      return FlagBytes(key.generated);
+      return FlagBytes(key.always_sensitive);
     case CKA_EXTRACTABLE:
       return FlagBytes(key.policy.exportable);
     case CKA_NEVER_EXTRACTABLE:
-      return FlagBytes(key.generated && !key.policy.exportable);
+      return FlagBytes(key.never_extractable);
     case CKA_ALWAYS_AUTHENTICATE:
     case CKA_WRAP_WITH_TRUSTED:
       return FlagBytes(false);
@@ -83,34 +83,30 @@ MaybeBytes SecrecyAttribute(const Key& key, CK_ATTRIBUTE_TYPE type) {
 CK_MECHANISM_TYPE GeneratorOf(const Key& key) {
   if (!key.generated) return CK_UNAVAILABLE_INFORMATION;
   for (const Mechanism& mechanism : AllMechanisms()) {
-    const bool generates = mechanism.functions & (CKF_GENERATE | CKF_GENERATE_KEY_PAIR);
-    if (generates && mechanism.families == key.shape.families()) return mechanism.type;
+    if (mechanism.generates() && mechanism.families == key.shape.families()) return mechanism.type;
   }
   return CK_UNAVAILABLE_INFORMATION;
 }
 
-Bytes AllowedMechanisms(Families families) {
+Bytes AllowedMechanisms(const Key& key) {
   Bytes list;
   for (const Mechanism& mechanism : AllMechanisms()) {
-    const bool generates = mechanism.functions & (CKF_GENERATE | CKF_GENERATE_KEY_PAIR);
-    if (!generates && (mechanism.families & families)) Append(list, NumberBytes(mechanism.type));
+    if (mechanism.generates() || !(mechanism.families & key.families)) continue;
+    if (key.policy.Allows(mechanism)) Append(list, NumberBytes(mechanism.type));
   }
   return list;
 }
 
 MaybeBytes KeyAttribute(const Object& object, CK_ATTRIBUTE_TYPE type) {
-  constexpr std::pair<CK_ATTRIBUTE_TYPE, CK_FLAGS> kUses[] = {
-      {CKA_SIGN, CKF_SIGN},       {CKA_VERIFY, CKF_VERIFY}, {CKA_ENCRYPT, CKF_ENCRYPT},
-      {CKA_DECRYPT, CKF_DECRYPT}, {CKA_WRAP, CKF_WRAP},     {CKA_UNWRAP, CKF_UNWRAP},
-      {CKA_DERIVE, CKF_DERIVE},   {CKA_SIGN_RECOVER, 0},    {CKA_VERIFY_RECOVER, 0}};
   const Key& key = *object.key;
-  for (const auto& [attribute, function] : kUses) {
+  for (const auto& [attribute, function] : kUseAttributes) {
     if (type == attribute) return FlagBytes(object.Functions(key.families) & function);
   }
+  if (type == CKA_SIGN_RECOVER || type == CKA_VERIFY_RECOVER) return FlagBytes(false);
   if (type == CKA_KEY_TYPE) return NumberBytes(key.shape.type);
   if (type == CKA_LOCAL) return FlagBytes(key.generated);
   if (type == CKA_KEY_GEN_MECHANISM) return NumberBytes(GeneratorOf(key));
-  if (type == CKA_ALLOWED_MECHANISMS) return AllowedMechanisms(key.families);
+  if (type == CKA_ALLOWED_MECHANISMS) return AllowedMechanisms(key);
   if (object.kind != CKO_PUBLIC_KEY) {
     if (MaybeBytes secrecy = SecrecyAttribute(key, type)) return secrecy;
   }
@@ -147,6 +143,13 @@ std::vector<Object> Object::AllOf(const SharedKey& key) {
   return objects;
 }
 
+// A key's chain is replaced at each renewal, so the key's protection does not cover it.
+bool Object::is_destroyable() const {
+  const bool in_chain =
+      kind == CKO_CERTIFICATE && is_on_token() && !(key->certificate_only && place_in_chain == 0);
+  return in_chain || !key->policy.deletion_protected;
+}
+
 CK_FLAGS Object::Functions(Families families) const {
   families &= key->families;
   CK_FLAGS functions = 0;
@@ -154,9 +157,9 @@ CK_FLAGS Object::Functions(Families families) const {
   if (families & kCiphers) functions |= CKF_ENCRYPT | CKF_DECRYPT;
   if (families & kWrapping) functions |= CKF_WRAP | CKF_UNWRAP;
   if (families & kEcdh) functions |= CKF_DERIVE;
-  constexpr CK_FLAGS kPublic = CKF_VERIFY | CKF_ENCRYPT | CKF_WRAP;
-  if (kind == CKO_PUBLIC_KEY) return functions & kPublic;
-  if (kind == CKO_PRIVATE_KEY) return functions & ~kPublic;
+  functions &= ~key->policy.forbidden;
+  if (kind == CKO_PUBLIC_KEY) return functions & kPublicFunctions;
+  if (kind == CKO_PRIVATE_KEY) return functions & ~kPublicFunctions;
   if (kind == CKO_SECRET_KEY) return key->takes_nonces ? functions : functions & ~CKF_ENCRYPT;
   return 0;
 }
@@ -174,11 +177,11 @@ std::optional<Bytes> Object::Attribute(CK_ATTRIBUTE_TYPE type) const {
     case CKA_ID:
       return id;
     case CKA_MODIFIABLE:
-      return FlagBytes(true);
+      return FlagBytes(!key->policy.frozen);
     case CKA_COPYABLE:
-      return FlagBytes(!is_on_token());
+      return FlagBytes(is_copyable());
     case CKA_DESTROYABLE:
-      return FlagBytes(!key->policy.deletion_protected);
+      return FlagBytes(is_destroyable());
     case CKA_TRUSTED:
       return FlagBytes(false);
     case CKA_START_DATE:

@@ -18,6 +18,8 @@ struct Object {
   static std::vector<Object> AllOf(const SharedKey& key);
 
   bool is_on_token() const { return key->session == nullptr; }
+  bool is_copyable() const { return !is_on_token() && key->policy.copyable; }
+  bool is_destroyable() const;
   ByteView certificate() const { return key->chain[place_in_chain]; }
 
   // CKF_SIGN and the like: what it can do with a key of `families`.

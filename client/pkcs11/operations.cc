@@ -42,16 +42,20 @@ class MacOperation final : public Operation {
     return TagBytes(use_.family);
   }
   Bytes Output(ByteView last_part) const override {
-    return ResultOf(Call(api::Mac::kMake, last_part, {}));
+    return ResultOf(Call(api::Mac::kMake, use_.Ref(), last_part, {}));
   }
   bool Verify(ByteView last_part, ByteView tag) const override {
-    return WireReader(Call(api::Mac::kVerify, last_part, tag)).Flag(api::kResult);
+    const auto holds_under = [&](const WireWriter& ref) {
+      return WireReader(Call(api::Mac::kVerify, ref, last_part, tag)).Flag(api::kResult);
+    };
+    return holds_under(use_.Ref()) ||
+           (use_.HasOtherVersions() && holds_under(use_.RefToAnyVersion()));
   }
 
  private:
-  Bytes Call(const Method& method, ByteView last_part, ByteView tag) const {
+  Bytes Call(const Method& method, const WireWriter& ref, ByteView last_part, ByteView tag) const {
     WireWriter request;
-    request.Nested(api::Mac::kKey, use_.Ref())
+    request.Nested(api::Mac::kKey, ref)
         .Data(api::Mac::kMessage, Input(last_part))
         .Data(api::Mac::kTag, tag);
     return CallWithKeys(daemon_, method, request, {use_});
@@ -215,13 +219,22 @@ class CipherOperation final : public Operation {
   bool output_may_be_shorter() const override { return use_.family == kRsaOaep && !encrypts_; }
 
   Bytes Output(ByteView last_part) const override {
+    try {
+      return RunUnder(use_.Ref(), last_part);
+    } catch (const Refusal& refusal) {
+      if (refusal.reason != "DECRYPTION_FAILED" || !use_.HasOtherVersions()) throw;
+    }
+    return RunUnder(use_.RefToAnyVersion(), last_part);
+  }
+
+ private:
+  Bytes RunUnder(const WireWriter& ref, ByteView last_part) const {
     WireWriter request = request_;
-    request.Nested(api::Cipher::kKey, use_.Ref()).Data(api::Cipher::kInput, Input(last_part));
+    request.Nested(api::Cipher::kKey, ref).Data(api::Cipher::kInput, Input(last_part));
     const Method& method = encrypts_ ? api::Cipher::kEncrypt : api::Cipher::kDecrypt;
     return ResultOf(CallWithKeys(daemon_, method, request, {use_}));
   }
 
- private:
   void ReadOaep(const CK_RSA_PKCS_OAEP_PARAMS& oaep) {
     const api::Hash hash = ApiHash(HashWithMask(oaep.hashAlg, oaep.mgf));
     request_.Data(api::Cipher::kAssociatedData, OaepLabel(oaep))
@@ -280,9 +293,17 @@ KeyInUse UseKey(const Object& object, const Mechanism& mechanism, CK_FLAGS funct
   const Family family = mechanism.family();
   if (object.kind == CKO_CERTIFICATE) Refuse(CKR_KEY_HANDLE_INVALID);
   if (!(key.shape.families() & family)) Refuse(CKR_KEY_TYPE_INCONSISTENT);
-  if (object.Functions(family) & function) return {object.key, family};
+  const bool has_function = object.Functions(family) & function;
+  if (has_function && key.policy.Allows(mechanism)) return {object.key, family};
 
   const std::string name = "key \"" + object.label + "\"";
+  if (has_function) {
+    Refuse(CKR_MECHANISM_INVALID, name + " lacks " + mechanism.Scheme() +
+                                      " among its signature_schemes, or CKA_ALLOWED_MECHANISMS");
+  }
+  if (key.policy.forbidden & function) {
+    Refuse(CKR_KEY_FUNCTION_NOT_PERMITTED, "the policy of " + name + " forbids this use, for life");
+  }
   if (object.is_on_token() && key.families != family) {
     const auto describe = [&](Families one) {
       return key.shape.Algorithm(Each(one)[0]) + (one & kWrapping ? " for wrapping" : "");

@@ -40,6 +40,7 @@ inline constexpr Families kMacs = kHmacs | kAesCmac;
 inline constexpr Families kSigning = kEcdsa | kEddsa | kRsaSign | kMacs;
 inline constexpr Families kCiphers = kRsaOaep | kAesGcm;
 inline constexpr Families kWrapping = kRsaWrap | kAesKwp | kAesKw;
+inline constexpr Families kSymmetric = kAesGcm | kAesKwp | kAesKw | kMacs;
 
 // Lowest first.
 std::vector<Family> Each(Families families);

@@ -1,5 +1,6 @@
 #include "client/pkcs11/template.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace mortise::pkcs11 {
@@ -50,6 +51,12 @@ std::optional<bool> Template::Flag(CK_ATTRIBUTE_TYPE type) const {
   const CK_ATTRIBUTE* found = Find(type);
   if (found == nullptr) return std::nullopt;
   return ReadScalar<CK_BBOOL>(*found) != CK_FALSE;
+}
+
+bool Template::Denies(CK_ATTRIBUTE_TYPE type) const {
+  return std::any_of(attributes_.begin(), attributes_.end(), [&](const CK_ATTRIBUTE& attribute) {
+    return attribute.type == type && ReadScalar<CK_BBOOL>(attribute) == CK_FALSE;
+  });
 }
 
 std::optional<CK_ULONG> Template::Number(CK_ATTRIBUTE_TYPE type) const {

@@ -19,6 +19,8 @@ class Template {
   // Empty if it is absent.
   ByteView Data(CK_ATTRIBUTE_TYPE type) const;
   std::optional<bool> Flag(CK_ATTRIBUTE_TYPE type) const;
+  // Whether it is false anywhere. Of two words on a restriction, the stricter counts.
+  bool Denies(CK_ATTRIBUTE_TYPE type) const;
   std::optional<CK_ULONG> Number(CK_ATTRIBUTE_TYPE type) const;
   // `name` is for the refusal.
   ByteView RequiredData(CK_ATTRIBUTE_TYPE type, const char* name) const;

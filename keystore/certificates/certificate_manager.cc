@@ -113,7 +113,7 @@ absl::Status CheckWhatChainDisplaces(Keyring& keyring, const StoredKey& key,
 absl::Status CertificateManager::CreateCsr(Caller& caller, const v1::CreateCsrRequest& request,
                                            v1::CreateCsrResponse& response) {
   ASSIGN_OR_RETURN(const VersionHandle key,
-                   FindUsable(keyring_, caller, {request.key(), Right::kCsr, kSign}));
+                   FindToSignForm(keyring_, caller, request.key(), Right::kCsr));
   ASSIGN_OR_RETURN(const SubjectNames names, SubjectNamesOf(request));
   if (!names.has_subject() && names.alt_names.empty()) return NeedsSubject();
   ASSIGN_OR_RETURN(*response.mutable_der(), MakeCsr(*key->material, names));
@@ -125,7 +125,7 @@ absl::Status CertificateManager::CreateCsr(Caller& caller, const v1::CreateCsrRe
 absl::Status CertificateManager::SelfSign(Caller& caller, const v1::SelfSignRequest& request,
                                           v1::SelfSignResponse& response) {
   ASSIGN_OR_RETURN(const VersionHandle key,
-                   FindUsable(keyring_, caller, {request.key(), Right::kSelfSign, kSign}));
+                   FindToSignForm(keyring_, caller, request.key(), Right::kSelfSign));
   ASSIGN_OR_RETURN(const SubjectNames names, SubjectNamesOf(request));
   if (!names.has_subject()) return NeedsSubject();  // It is the issuer too.
   ASSIGN_OR_RETURN(const auto validity, ValidityOf(request, keyring_.Now()));

@@ -53,13 +53,19 @@ absl::Status KeyEditor::AddVersion(const KeyMaterial& material, Origin origin, b
   info = NextVersion(v1::VERSION_STATE_ENABLED);
   info.set_id(material.NewVersionId());
   info.set_imported(origin == Origin::kImported);
+  const bool generated = origin == Origin::kGenerated || origin == Origin::kGeneratedExportable;
+  info.set_origin(generated         ? v1::VERSION_ORIGIN_GENERATED
+                  : info.imported() ? v1::VERSION_ORIGIN_IMPORTED
+                                    : v1::VERSION_ORIGIN_DERIVED);
+  // `exportable` is never switched on, so this stays true.
+  info.set_never_exportable(origin == Origin::kGenerated && !key_.record.policy().exportable());
   info.set_public_only(material.public_only());
   change_.parts.push_back(records_.Seal(key_, version));
 
   const std::uint32_t number = info.version();
   // A realm is shared with every holder of a token.
   const bool is_realm = material.algorithm().operations & kAuthenticate;
-  if (origin != Origin::kGenerated || is_realm) key_.record.set_shared(true);
+  if (!generated || is_realm) key_.record.set_shared(true);
   if (!staged) MakePrimary(number);
   Remember(info);
   NoteEnabled(number);
@@ -213,6 +219,7 @@ absl::Status KeyEditor::NoteNotEnabled(std::uint32_t version, bool was_enabled) 
   }
   for (std::uint32_t older = oldest_listed - 1; older > 0 && newest.size() < kRecent; --older) {
     const absl::StatusOr<StoredVersion> candidate = records_.ReadVersion(key_, older);
+    // It stays in enabled_count, which is how a search knows to look for it.
     if (HasReason(candidate.status(), reason::kDamagedRecord)) continue;
     RETURN_IF_ERROR(candidate.status());
     if (candidate->record.info().state() == v1::VERSION_STATE_ENABLED) newest.Add(older);

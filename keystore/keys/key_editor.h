@@ -9,7 +9,12 @@
 
 namespace mortise::keystore {
 
-enum class Origin { kGenerated, kImported, kAgreed };  // The last also stands for derived.
+enum class Origin {
+  kGenerated,
+  kGeneratedExportable,  // A copy of a key that was generated here, and has been exportable.
+  kImported,
+  kAgreed,  // Or derived.
+};
 
 // The part that holds a version's chain.
 std::string CertificateRecord(std::uint32_t version);

@@ -1,9 +1,11 @@
 #include "keystore/keys/key_update.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
 #include "keystore/checks.h"
+#include "keystore/keys/restrictions.h"
 #include "keystore/limits.h"
 #include "keystore/reasons.h"
 
@@ -12,6 +14,14 @@ namespace {
 
 constexpr std::string_view kDeletionProtected = "policy.deletion_protected";
 constexpr std::string_view kOneLabel = "labels.";
+constexpr std::string_view kOneUse = "policy.forbidden_uses.";
+
+void CopyOneUse(const std::string& use, const v1::KeyPolicy& from, v1::KeyPolicy& to) {
+  auto& uses = *to.mutable_forbidden_uses();
+  uses.erase(std::remove(uses.begin(), uses.end(), use), uses.end());
+  const auto& wanted = from.forbidden_uses();
+  if (std::find(wanted.begin(), wanted.end(), use) != wanted.end()) to.add_forbidden_uses(use);
+}
 
 absl::Status CopyField(std::string_view path, const v1::UpdateKeyRequest& request,
                        stored::Key& key) {
@@ -37,6 +47,14 @@ absl::Status CopyField(std::string_view path, const v1::UpdateKeyRequest& reques
     to.set_wrapping(from.wrapping());
   } else if (path == "policy.device_bound") {
     to.set_device_bound(from.device_bound());
+  } else if (path == "policy.frozen") {
+    to.set_frozen(from.frozen());
+  } else if (path == "policy.forbidden_uses") {
+    *to.mutable_forbidden_uses() = from.forbidden_uses();
+  } else if (path.substr(0, kOneUse.size()) == kOneUse) {
+    CopyOneUse(std::string(path.substr(kOneUse.size())), from, to);
+  } else if (path == "policy.signature_schemes") {
+    *to.mutable_signature_schemes() = from.signature_schemes();
   } else if (path == "policy.lifetime") {
     *to.mutable_lifetime() = from.lifetime();
   } else if (path == "policy.rotation_period") {
@@ -70,7 +88,26 @@ absl::Status CheckTightens(const v1::KeyPolicy& before, const v1::KeyPolicy& aft
   if (after.derived().SerializeAsString() != before.derived().SerializeAsString()) {
     return refuse("the `derived` template cannot be added, changed or removed");
   }
-  return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Restrictions had, Restrictions::Of(before));
+  ASSIGN_OR_RETURN(const Restrictions has, Restrictions::Of(after));
+  if (has.Include(had)) return absl::OkStatus();
+  return refuse("a forbidden use or signature scheme cannot be allowed again");
+}
+
+// Deletion protection may still end, or whoever may update a key could make it last for ever.
+absl::Status CheckFrozenKeyIsUnchanged(const stored::Key& before, const stored::Key& after) {
+  v1::KeyPolicy allowed = before.policy();
+  if (!after.policy().deletion_protected()) allowed.set_deletion_protected(false);
+  const auto was_there = [&](const auto& label) {
+    return before.labels().contains(label.first) && before.labels().at(label.first) == label.second;
+  };
+  if (after.policy().SerializeAsString() == allowed.SerializeAsString() &&
+      after.labels().size() == before.labels().size() &&
+      std::all_of(after.labels().begin(), after.labels().end(), was_there)) {
+    return absl::OkStatus();
+  }
+  return Error(reason::kForbiddenByPolicy,
+               "the key is frozen, so its policy and labels never change: create another key");
 }
 
 }  // namespace
@@ -84,13 +121,16 @@ absl::Status ApplyUpdate(const v1::UpdateKeyRequest& request, stored::Key& key) 
     return Error(reason::kLimitExceeded, "update_mask may have at most ", kMaxMaskPaths, " paths");
   }
   RETURN_IF_ERROR(CheckLabels(request.labels()));
-  const v1::KeyPolicy before = key.policy();
+  const stored::Key before = key;
   for (const std::string& path : request.update_mask().paths()) {
     RETURN_IF_ERROR(CopyField(path, request, key));
   }
   RETURN_IF_ERROR(CheckLabels(key.labels()));
   RETURN_IF_ERROR(NormalizePolicy(*key.mutable_policy()));
-  return CheckTightens(before, key.policy());
+  if (before.policy().frozen()) return CheckFrozenKeyIsUnchanged(before, key);
+  RETURN_IF_ERROR(CheckTightens(before.policy(), key.policy()));
+  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(key.algorithm()));
+  return CheckRestrictionsSuit(*algorithm, key.policy());
 }
 
 bool OnlyUnprotects(const v1::UpdateKeyRequest& request) {

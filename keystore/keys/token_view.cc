@@ -9,9 +9,11 @@
 #include "keystore/algorithms/key_type.h"
 #include "keystore/certificates/chain.h"
 #include "keystore/checks.h"
+#include "keystore/keys/key_import.h"
 #include "keystore/limits.h"
 #include "keystore/operations/key_lookup.h"
 #include "keystore/reasons.h"
+#include "keystore/wrapping/bound_format.h"
 
 namespace mortise::keystore {
 namespace {
@@ -44,6 +46,16 @@ std::optional<std::uint32_t> MatchingVersion(const StoredKey& key,
   return version;
 }
 
+// For a version that was stored without its origin. A derived one is the first of a symmetric key
+// that is shared, and nothing tells it from a generated one that has been exported.
+v1::VersionOrigin InferOrigin(const StoredKey& key, const v1::KeyVersion& info) {
+  if (info.imported()) return v1::VERSION_ORIGIN_IMPORTED;
+  const absl::StatusOr<const Algorithm*> algorithm = FindAlgorithm(key.record.algorithm());
+  const bool is_pair = algorithm.ok() && (*algorithm)->symmetric_key_bytes == 0;
+  const bool may_be_derived = !is_pair && info.version() == 1 && key.record.shared();
+  return may_be_derived ? v1::VERSION_ORIGIN_UNSPECIFIED : v1::VERSION_ORIGIN_GENERATED;
+}
+
 // Gives the material, for DescribeMaterial; or nothing, if there is no enabled version to show.
 absl::StatusOr<std::optional<SecretBytes>> ReadTokenKey(Records& records, const std::string& name,
                                                         const v1::FindTokenKeysRequest& request,
@@ -58,7 +70,8 @@ absl::StatusOr<std::optional<SecretBytes>> ReadTokenKey(Records& records, const 
 
   key.Describe(*out.mutable_key());
   out.mutable_key()->clear_versions();
-  *out.mutable_key()->add_versions() = info;
+  v1::KeyVersion& shown = *out.mutable_key()->add_versions() = info;
+  if (info.origin() == v1::VERSION_ORIGIN_UNSPECIFIED) shown.set_origin(InferOrigin(key, info));
   out.set_id(TokenIdOf(key, *number));
   out.set_latest_version(key.record.latest_version());
   if (info.has_certificate_expire_time()) {
@@ -166,16 +179,21 @@ absl::Status KeepSessionKey(Keyring& keyring, Caller& caller,
     return Error(reason::kForbiddenByPolicy, "key ", Quote(original.name),
                  " is not a memory-only key under ", kSessionPrefix, ", and so cannot be copied");
   }
+  RETURN_IF_ERROR(version->restrictions.CheckUses(original.name, kCopyUse));
   if (original.record.policy().exportable() && caller.May(Right::kExport, name)) {
     RETURN_IF_ERROR(Authorize(caller, Right::kExport, original.name));
   }
-  RETURN_IF_ERROR(CheckLabels(request.labels()));
 
-  stored::Key settings;
-  *settings.mutable_labels() = request.labels();
-  *settings.mutable_policy() = original.record.policy();
-  settings.mutable_policy()->clear_lifetime();
-  const Origin origin = original.Primary().imported() ? Origin::kImported : Origin::kGenerated;
+  v1::KeyPolicy own = original.record.policy();
+  own.clear_lifetime();
+  ASSIGN_OR_RETURN(stored::Key settings,
+                   NewKeySettings(request.has_policy() ? request.policy() : own, request.labels()));
+  RETURN_IF_ERROR(CheckNoLooser(settings.policy(), own, "the session key"));
+  settings.set_shared(original.record.shared());
+  const v1::KeyVersion& history = original.Primary();
+  const Origin origin = history.imported()           ? Origin::kImported
+                        : history.never_exportable() ? Origin::kGenerated
+                                                     : Origin::kGeneratedExportable;
   ASSIGN_OR_RETURN(const StoredKey kept,
                    keyring.Create(caller, name, std::move(settings), *version->material, origin));
   kept.Describe(*response.mutable_key());

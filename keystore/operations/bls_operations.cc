@@ -22,8 +22,10 @@ absl::Status CheckSignerCount(std::string_view what, int count) {
                ", not ", count);
 }
 
+// Adds a stored key to `unpinned` if the signer names no version of it.
 absl::StatusOr<core::BlsPublicKey> KeyOfSigner(Keyring& keyring, Caller& caller,
-                                               const v1::BlsSigner& signer, int number) {
+                                               const v1::BlsSigner& signer, int number,
+                                               std::vector<VersionHandle>& unpinned) {
   if (!signer.has_key()) {
     auto key = DecodeBlsPublicKey(core::AsBytes(signer.public_key()));
     if (key.ok()) return key;
@@ -32,7 +34,23 @@ absl::StatusOr<core::BlsPublicKey> KeyOfSigner(Keyring& keyring, Caller& caller,
   ASSIGN_OR_RETURN(const VersionHandle key,
                    FindUsable(keyring, caller, {signer.key(), Right::kVerify, kVerify}));
   ASSIGN_OR_RETURN(const BlsMaterial* material, BlsMaterial::Of(*key->material));
+  if (signer.key().version() == 0) unpinned.push_back(key);
   return material->public_key();
+}
+
+// For an aggregate that has failed under the primaries. The ways to choose one version for each
+// signer multiply, so none is searched for.
+absl::Status CheckNoOtherVersionSigned(Keyring& keyring, Caller& caller,
+                                       const std::vector<VersionHandle>& unpinned) {
+  if (!unpinned.empty()) keyring.CatchUp(caller);
+  for (const VersionHandle& tried : unpinned) {
+    ASSIGN_OR_RETURN(const VersionHandle now, LoadSibling(keyring, *tried, 0));
+    if (now->enabled_count <= 1 && now->version == tried->version) continue;
+    return Error(reason::kVersionNeeded, "the aggregate does not hold for version ", tried->version,
+                 " of key ", Quote(tried->key_name),
+                 ", which has other enabled versions: name each signer's version");
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::size_t> CountDistinctMessages(const v1::VerifyAggregateRequest& request) {
@@ -103,9 +121,11 @@ absl::Status BlsOperations::VerifyAggregate(Caller& caller,
                  "check each key's proof of possession, and then set possession_verified");
   }
   std::vector<core::BlsPublicKey> keys;
+  std::vector<VersionHandle> unpinned;
   for (int i = 0; i < count; ++i) {
     RETURN_IF_ERROR(caller.CheckWaiting());
-    ASSIGN_OR_RETURN(const auto key, KeyOfSigner(keyring_, caller, request.signers(i), i + 1));
+    ASSIGN_OR_RETURN(const auto key,
+                     KeyOfSigner(keyring_, caller, request.signers(i), i + 1, unpinned));
     keys.push_back(key);
   }
 
@@ -116,15 +136,16 @@ absl::Status BlsOperations::VerifyAggregate(Caller& caller,
     const std::string& own = request.signers(0).message();
     const core::ByteView message = core::AsBytes(own.empty() ? request.common_message() : own);
     response.set_valid(core::BlsFastAggregateVerify(keys, message, *aggregate));
-    return absl::OkStatus();
+  } else {
+    core::BlsAggregateVerifier verifier;
+    for (int i = 0; i < count; ++i) {
+      RETURN_IF_ERROR(caller.CheckWaiting());
+      verifier.Add(keys[i], core::AsBytes(request.signers(i).message()));
+    }
+    response.set_valid(verifier.Verify(*aggregate));
   }
-  core::BlsAggregateVerifier verifier;
-  for (int i = 0; i < count; ++i) {
-    RETURN_IF_ERROR(caller.CheckWaiting());
-    verifier.Add(keys[i], core::AsBytes(request.signers(i).message()));
-  }
-  response.set_valid(verifier.Verify(*aggregate));
-  return absl::OkStatus();
+  return response.valid() ? absl::OkStatus()
+                          : CheckNoOtherVersionSigned(keyring_, caller, unpinned);
 }
 
 }  // namespace mortise::keystore

@@ -14,7 +14,8 @@
 namespace mortise::keystore {
 namespace {
 
-absl::Status CheckHasTemplate(const LoadedVersion& parent) {
+absl::Status CheckMayDerive(const LoadedVersion& parent) {
+  RETURN_IF_ERROR(parent.restrictions.CheckUses(parent.key_name, kDeriveUse));
   if (parent.derived != nullptr) return absl::OkStatus();
   return Error(reason::kForbiddenByPolicy, "key ", Quote(parent.key_name),
                " has no `derived` template, so no key can come from it: create a key with one");
@@ -34,6 +35,7 @@ absl::StatusOr<StoredKey> StoreDerived(Keyring& keyring, const Caller& caller,
   ASSIGN_OR_RETURN(const StoredKey parent_key, ReadKeyOf(keyring, parent));
   stored::Key settings;
   *settings.mutable_policy() = parent_key.record.policy().derived().policy();
+  parent.derived_restrictions.WriteTo(*settings.mutable_policy());
   absl::StatusOr<StoredKey> made =
       keyring.Create(caller, name, settings, material, Origin::kAgreed);
   if (!HasReason(made.status(), reason::kKeyExists)) return made;
@@ -57,14 +59,16 @@ absl::StatusOr<VersionHandle> DeriveVersion(const LoadedVersion& parent, std::st
     return Error(reason::kWrongAlgorithm, "a context needs a symmetric key, and key ",
                  Quote(parent.key_name), " is ", parent.algorithm->name);
   }
-  RETURN_IF_ERROR(CheckHasTemplate(parent));
+  RETURN_IF_ERROR(CheckMayDerive(parent));
   RETURN_IF_ERROR(CheckSize("a context", context.size(), kMaxContextSize));
   auto child = std::make_shared<LoadedVersion>();
   child->key_name = parent.key_name;
   child->uid = parent.uid;
   child->algorithm = parent.derived;
   child->allow_caller_nonce = parent.derived_allows_caller_nonce;
+  child->restrictions = parent.derived_restrictions;
   child->latest_version = parent.latest_version;
+  child->enabled_count = parent.enabled_count;
   child->newest_enabled = parent.newest_enabled;
   child->version = parent.version;
   child->is_primary = parent.is_primary;
@@ -99,7 +103,7 @@ absl::Status KeyOperations::AgreeIntoKey(Caller& caller, const v1::AgreeRequest&
   RETURN_IF_ERROR(AuthorizeDerivedName(caller, request.store_as()));
   ASSIGN_OR_RETURN(const VersionHandle key,
                    FindUsable(keyring_, caller, {request.key(), Right::kDerive, kAgree}));
-  RETURN_IF_ERROR(CheckHasTemplate(*key));
+  RETURN_IF_ERROR(CheckMayDerive(*key));
   ASSIGN_OR_RETURN(const auto material, key->material->AgreeKey(request, *key->derived));
   response.Clear();
   response.set_version(key->version);

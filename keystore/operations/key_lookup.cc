@@ -6,6 +6,7 @@
 #include "keystore/checks.h"
 #include "keystore/operations/derivation.h"
 #include "keystore/reasons.h"
+#include "mortise/v1/crypto.pb.h"
 
 namespace mortise::keystore {
 
@@ -36,6 +37,7 @@ absl::StatusOr<VersionHandle> FindForUse(Keyring& keyring, Caller& caller, const
     ASSIGN_OR_RETURN(key, DeriveVersion(*key, use.context));
   }
   RETURN_IF_ERROR(key->algorithm->CheckOperation(use.operation));
+  RETURN_IF_ERROR(key->restrictions.CheckUses(key->key_name, use.operation));
   RETURN_IF_ERROR(key->algorithm->CheckAllowed(keyring.options().allow_legacy));
   return key;
 }
@@ -43,6 +45,15 @@ absl::StatusOr<VersionHandle> FindForUse(Keyring& keyring, Caller& caller, const
 absl::StatusOr<VersionHandle> FindUsable(Keyring& keyring, Caller& caller, const KeyUse& use) {
   ASSIGN_OR_RETURN(VersionHandle key, FindForUse(keyring, caller, use));
   RETURN_IF_ERROR(key->usable);
+  return key;
+}
+
+absl::StatusOr<VersionHandle> FindToSignForm(Keyring& keyring, Caller& caller,
+                                             const v1::KeyRef& ref, Right right) {
+  ASSIGN_OR_RETURN(VersionHandle key, FindUsable(keyring, caller, {ref, right, kSign}));
+  v1::SignatureOptions options;
+  options.set_rsa_padding(v1::RSA_PADDING_PKCS1);
+  RETURN_IF_ERROR(CheckSchemeAllowed(*key, options));
   return key;
 }
 

@@ -24,9 +24,19 @@ struct KeyUse {
   std::string_view context = {};
 };
 
-// Also checks that the key is for this operation, which a wrapping key never is.
+// Also checks that the key is for this operation, which a wrapping key never is, and that its
+// policy does not forbid it.
 absl::StatusOr<VersionHandle> FindForUse(Keyring& keyring, Caller& caller, const KeyUse& use);
 absl::StatusOr<VersionHandle> FindUsable(Keyring& keyring, Caller& caller, const KeyUse& use);
+
+// For a CSR or a certificate, which has the key's default hash, and PKCS#1 padding if it is RSA.
+absl::StatusOr<VersionHandle> FindToSignForm(Keyring& keyring, Caller& caller,
+                                             const v1::KeyRef& ref, Right right);
+
+inline absl::Status CheckSchemeAllowed(const LoadedVersion& key,
+                                       const v1::SignatureOptions& options) {
+  return key.restrictions.CheckScheme(key.key_name, *key.algorithm, options);
+}
 
 // Another version of the same key, not of one that has taken its name since.
 absl::StatusOr<VersionHandle> LoadSibling(Keyring& keyring, const LoadedVersion& key,

@@ -8,6 +8,7 @@
 #include "keystore/checks.h"
 #include "keystore/limits.h"
 #include "keystore/operations/key_lookup.h"
+#include "keystore/operations/version_search.h"
 #include "keystore/reasons.h"
 
 namespace mortise::keystore {
@@ -19,36 +20,27 @@ absl::Status CheckHashAllowed(const Keyring& keyring, const v1::SignatureOptions
                "allow_legacy = true at the top of the daemon's config");
 }
 
-// Verify and VerifyMac: the named version, or else the primary and then the newest enabled ones.
-// "Not valid" is said only if some version was tried, and none of them was damaged.
-template <class Response, class Check>
-absl::Status TryVersions(Keyring& keyring, Caller& caller, const KeyUse& use, Response& response,
-                         const Check& check) {
-  ASSIGN_OR_RETURN(const VersionHandle found, FindForUse(keyring, caller, use));
-  const LoadedVersion& first = *found;
-  response.Clear();
-  absl::Status verdict = first.usable;
-  const auto try_version = [&](const LoadedVersion& key) -> absl::Status {
-    if (absl::IsDataLoss(key.usable)) verdict = key.usable;
-    if (!key.usable.ok()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const bool valid, check(*key.material));
-    if (valid || !absl::IsDataLoss(verdict)) verdict = absl::OkStatus();
-    response.set_valid(valid);
-    if (valid) response.set_version(key.version);
-    return absl::OkStatus();
-  };
-
-  RETURN_IF_ERROR(try_version(first));
-  if (use.ref.version() != 0) return verdict;
-  for (const std::uint32_t version : first.newest_enabled) {
-    if (response.valid() || version == 0) break;
-    if (version == first.version) continue;
-    ASSIGN_OR_RETURN(const VersionHandle sibling,
-                     LoadSibling(keyring, first, version, use.context));
-    RETURN_IF_ERROR(try_version(*sibling));
+// Verify and VerifyMac: the named version, or else every enabled one. `options` is null for a MAC.
+template <class Response>
+absl::Status TryVersions(Keyring& keyring, Caller& caller, const KeyUse& use,
+                         const v1::SignatureOptions* options, Response& response,
+                         VersionTest test) {
+  ASSIGN_OR_RETURN(const VersionHandle key, FindForUse(keyring, caller, use));
+  if (options != nullptr) RETURN_IF_ERROR(CheckSchemeAllowed(*key, *options));
+  const bool searches = use.ref.version() == 0;
+  const absl::StatusOr<std::uint32_t> version =
+      SearchVersions(keyring, caller, *key, searches, use.context, test);
+  // A search that was cut short has no verdict to overturn, and may be on a thread that cannot
+  // wait.
+  const bool missed =
+      version.ok() ? *version == 0 : !HasReason(version.status(), reason::kVersionNeeded);
+  if (searches && missed && keyring.HasMovedOn(caller, *key)) {
+    return TryVersions(keyring, caller, use, options, response, test);
   }
-  if (response.valid() || !keyring.HasMovedOn(caller, first)) return verdict;
-  return TryVersions(keyring, caller, use, response, check);
+  RETURN_IF_ERROR(version.status());
+  response.set_valid(*version != 0);
+  response.set_version(*version);
+  return absl::OkStatus();
 }
 
 absl::Status EncryptUnder(Keyring& keyring, const LoadedVersion& key,
@@ -92,6 +84,22 @@ absl::Status DecryptUnder(Keyring& keyring, VersionHandle key, const v1::Decrypt
   return key->material->Decrypt(request, &response);
 }
 
+// Raw bytes name no version. Only an algorithm that detects a wrong key can find it by trying.
+absl::Status DecryptRaw(Keyring& keyring, Caller& caller, const LoadedVersion& key,
+                        const v1::DecryptRequest& request, v1::DecryptResponse& response) {
+  const auto opens = [&](const KeyMaterial& material) -> absl::StatusOr<bool> {
+    const absl::Status status = material.Decrypt(request, &response);
+    if (status.ok() || HasReason(status, reason::kDecryptionFailed)) return status.ok();
+    return status;
+  };
+  const bool searches = request.key().version() == 0 && !key.algorithm->raw_only;
+  ASSIGN_OR_RETURN(
+      const std::uint32_t version,
+      SearchVersions(keyring, caller, key, searches, request.derivation_context(), opens));
+  response.set_version(version);
+  return version != 0 ? absl::OkStatus() : DecryptionFailed();
+}
+
 // Wipes a plaintext that the caller is not to see, or not from here.
 struct PlaintextWiper {
   ~PlaintextWiper() { core::WipeBytes(core::AsMutableBytes(plaintext)); }
@@ -105,6 +113,7 @@ absl::Status KeyOperations::Sign(Caller& caller, const v1::SignRequest& request,
   ASSIGN_OR_RETURN(const VersionHandle key,
                    FindUsable(keyring_, caller, {request.key(), Right::kSign, kSign}));
   RETURN_IF_ERROR(CheckHashAllowed(keyring_, request.options()));
+  RETURN_IF_ERROR(CheckSchemeAllowed(*key, request.options()));
   response.set_version(key->version);
   return key->material->Sign(request, &response);
 }
@@ -113,7 +122,8 @@ absl::Status KeyOperations::Verify(Caller& caller, const v1::VerifyRequest& requ
                                    v1::VerifyResponse& response) {
   RETURN_IF_ERROR(CheckHashAllowed(keyring_, request.options()));
   if (request.has_key()) {
-    return TryVersions(keyring_, caller, {request.key(), Right::kVerify, kVerify}, response,
+    return TryVersions(keyring_, caller, {request.key(), Right::kVerify, kVerify},
+                       &request.options(), response,
                        [&](const KeyMaterial& material) { return material.Verify(request); });
   }
   if (!request.has_public_key()) {
@@ -150,7 +160,9 @@ absl::Status KeyOperations::Decrypt(Caller& caller, const v1::DecryptRequest& re
                                     v1::DecryptResponse& response) {
   const KeyUse use{request.key(), Right::kDecrypt, kDecrypt, request.derivation_context()};
   ASSIGN_OR_RETURN(const VersionHandle key, FindForUse(keyring_, caller, use));
-  absl::Status status = DecryptUnder(keyring_, key, request, response);
+  absl::Status status = request.format() == v1::CIPHERTEXT_FORMAT_RAW
+                            ? DecryptRaw(keyring_, caller, *key, request, response)
+                            : DecryptUnder(keyring_, key, request, response);
   if (!HasReason(status, reason::kDecryptionFailed) || !keyring_.HasMovedOn(caller, *key))
     return status;
   return Decrypt(caller, request, response);
@@ -185,6 +197,7 @@ absl::Status KeyOperations::Rewrap(Caller& caller, const v1::RewrapRequest& requ
                                    v1::RewrapResponse& response) {
   ASSIGN_OR_RETURN(const VersionHandle key,
                    FindUsable(keyring_, caller, {request.key(), Right::kRewrap, kDecrypt}));
+  RETURN_IF_ERROR(key->restrictions.CheckUses(key->key_name, kEncrypt));
   v1::DecryptRequest opening;
   opening.set_ciphertext(request.ciphertext());
   opening.set_associated_data(request.associated_data());
@@ -225,7 +238,7 @@ absl::Status KeyOperations::Mac(Caller& caller, const v1::MacRequest& request,
 absl::Status KeyOperations::VerifyMac(Caller& caller, const v1::VerifyMacRequest& request,
                                       v1::VerifyMacResponse& response) {
   const KeyUse use{request.key(), Right::kVerifyMac, kVerifyMac, request.derivation_context()};
-  return TryVersions(keyring_, caller, use, response,
+  return TryVersions(keyring_, caller, use, nullptr, response,
                      [&](const KeyMaterial& material) { return material.VerifyMac(request); });
 }
 
@@ -249,7 +262,8 @@ bool KeyOperations::Groupable(const v1::AgreeRequest& request) {
 
 void KeyOperations::Run(Caller& caller, Group<v1::SignRequest, v1::SignResponse> group) {
   const auto key = FindUsable(keyring_, caller, {group[0].request->key(), Right::kSign, kSign});
-  if (!key.ok()) return;
+  // Single calls check each member's scheme.
+  if (!key.ok() || (*key)->restrictions.limits_schemes()) return;
   (*key)->material->SignGroup(group);
   for (const auto& member : group) member.response->set_version((*key)->version);
 }
@@ -264,6 +278,11 @@ void KeyOperations::Run(Caller& caller, Group<v1::AgreeRequest, v1::AgreeRespons
 const Algorithm* KeyOperations::CachedAlgorithm(const v1::KeyRef& key) const {
   const VersionHandle cached = keyring_.cache().Peek(key.name(), key.version());
   return cached != nullptr ? cached->algorithm : nullptr;
+}
+
+bool KeyOperations::MaySearchTheStore(std::string_view key_name) const {
+  const VersionHandle cached = keyring_.cache().Peek(key_name, 0);
+  return cached == nullptr || cached->UnlistedCount() != 0;
 }
 
 }  // namespace mortise::keystore

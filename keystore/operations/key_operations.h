@@ -11,8 +11,9 @@ namespace mortise::keystore {
 class Algorithm;
 class Keyring;
 
-// Thread-safe. Only calls with `store_as` write; the rest read the disk on a key's first use, and
-// take no lock that is shared by all calls. After an error the response is to be thrown away.
+// Thread-safe. Only calls with `store_as` write; the rest read the disk on a key's first use or
+// to search its old versions, and take no lock that is shared by all calls. After an error the
+// response is to be thrown away.
 //
 // The caller is asked only about stored keys: who may call GenerateRandom, or Verify with a public
 // key of their own, is for the program around the store to decide.
@@ -49,6 +50,8 @@ class KeyOperations {
   // The version's algorithm if it is in the cache, and otherwise null: a hint of what using it will
   // cost. It checks no rights, so it is not for callers to see.
   const Algorithm* CachedAlgorithm(const v1::KeyRef& key) const;
+  // Likewise a hint: whether a search of the key's versions may have to go beyond the cache.
+  bool MaySearchTheStore(std::string_view key_name) const;
 
  private:
   absl::Status AgreeIntoKey(Caller& caller, const v1::AgreeRequest& request,

@@ -91,6 +91,16 @@ std::string StoredKey::LookupId() const {
   return chosen != record.labels().end() ? absl::AsciiStrToLower(chosen->second) : ToHex(uid);
 }
 
+bool StoredKey::FitsFormat1() const {
+  for (const v1::KeyPolicy* policy = &record.policy();; policy = &policy->derived().policy()) {
+    if (policy->frozen() || !policy->forbidden_uses().empty() ||
+        !policy->signature_schemes().empty()) {
+      return false;
+    }
+    if (!policy->has_derived()) return true;
+  }
+}
+
 void StoredKey::Describe(v1::Key& out) const {
   out.set_name(name);
   out.set_uid(ToHex(uid));

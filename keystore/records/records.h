@@ -42,6 +42,10 @@ struct StoredKey {
   // What PKCS#11 finds it by, in lower-case hex: the label kIdLabel, or else the uid.
   std::string LookupId() const;
 
+  // False if its policy, or a template's, has a restriction that a daemon which knows only store
+  // format 1 would skip.
+  bool FitsFormat1() const;
+
   void Describe(v1::Key& out) const;
 
   std::string name;

@@ -5,6 +5,7 @@
 #include "core/ct/bytes.h"
 #include "keystore/algorithms/wrapping.h"
 #include "keystore/checks.h"
+#include "keystore/keys/restrictions.h"
 #include "keystore/reasons.h"
 
 namespace mortise::keystore {
@@ -24,7 +25,7 @@ bool OutlivesBound(const v1::KeyPolicy& policy, const v1::KeyPolicy& bound) {
 }  // namespace
 
 std::string WriteBinding(const v1::WrappedKeyHeader& header) {
-  // A policy's depth is bounded, so this is a few hundred bytes at most.
+  // A policy's depth is bounded, so this is under a kilobyte.
   const std::string bytes = header.SerializeAsString();
   const core::Byte fields[] = {kBoundFormat, static_cast<core::Byte>(bytes.size() >> 8),
                                static_cast<core::Byte>(bytes.size())};
@@ -69,8 +70,13 @@ absl::StatusOr<v1::WrappedKeyHeader> ReadWrappedKeyHeader(std::string_view bytes
   return header;
 }
 
-absl::Status CheckNoLooser(const v1::KeyPolicy& policy, const v1::KeyPolicy& bound) {
+absl::Status CheckNoLooser(const v1::KeyPolicy& policy, const v1::KeyPolicy& bound,
+                           std::string_view subject) {
+  ASSIGN_OR_RETURN(const Restrictions asked, Restrictions::Of(policy));
+  ASSIGN_OR_RETURN(const Restrictions binding, Restrictions::Of(bound));
   const std::pair<bool, const char*> looser[] = {
+      {!asked.Include(binding), "has forbidden uses or signature schemes that this would allow"},
+      {bound.frozen() && !policy.frozen(), "is frozen"},
       {bound.wrapping() && !policy.wrapping(), "is a wrapping key, for life"},
       {policy.wrapping() && !bound.wrapping(), "is not a wrapping key, and cannot become one"},
       {policy.exportable() && !bound.exportable(), "is not exportable"},
@@ -84,8 +90,8 @@ absl::Status CheckNoLooser(const v1::KeyPolicy& policy, const v1::KeyPolicy& bou
   };
   for (const auto& [holds, fact] : looser) {
     if (!holds) continue;
-    return Error(reason::kForbiddenByPolicy, "the wrapped key ", fact,
-                 ": import it under its own policy, or a stricter one");
+    return Error(reason::kForbiddenByPolicy, subject, " ", fact,
+                 ": give it its own policy, or a stricter one");
   }
   return absl::OkStatus();
 }

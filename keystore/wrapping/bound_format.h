@@ -26,7 +26,9 @@ absl::StatusOr<WrappedParts> SplitWrappedKey(std::string_view wrapped, bool bare
 // For a header whose binding has proved authentic. Its policy comes out normalised.
 absl::StatusOr<v1::WrappedKeyHeader> ReadWrappedKeyHeader(std::string_view header);
 
-// Fails if `policy` lets a key do anything that `bound` does not. Both are normalised.
-absl::Status CheckNoLooser(const v1::KeyPolicy& policy, const v1::KeyPolicy& bound);
+// Fails if `policy` lets a key do anything that `bound` does not. Both are normalised. `subject`
+// names the key in the message.
+absl::Status CheckNoLooser(const v1::KeyPolicy& policy, const v1::KeyPolicy& bound,
+                           std::string_view subject = "the wrapped key");
 
 }  // namespace mortise::keystore

@@ -10,6 +10,7 @@
 #include "keystore/keys/key_import.h"
 #include "keystore/limits.h"
 #include "keystore/operations/key_lookup.h"
+#include "keystore/operations/version_search.h"
 #include "keystore/reasons.h"
 #include "keystore/wrapping/bound_format.h"
 
@@ -24,6 +25,8 @@ absl::StatusOr<bool> IsBare(v1::WrapFormat format) {
 absl::StatusOr<VersionHandle> FindWrappingKey(Keyring& keyring, Caller& caller,
                                               const v1::KeyRef& ref, Right right) {
   ASSIGN_OR_RETURN(VersionHandle key, FindVersion(keyring, caller, ref, right));
+  const Uses use = right == Right::kWrap ? kWrapUse : kUnwrapUse;
+  RETURN_IF_ERROR(key->restrictions.CheckUses(key->key_name, use));
   if (key->wrapping) return key;
   return Error(reason::kForbiddenByPolicy, "key ", Quote(key->key_name),
                " is not a wrapping key: create one with `wrapping` in its policy");
@@ -74,31 +77,23 @@ absl::StatusOr<std::string> WrapBound(const KeyMaterial& wrapping, const KeyMate
   return binding + wrapped;
 }
 
-// With the named version, or else the primary and then the newest enabled ones.
-absl::StatusOr<SecretBytes> UnwrapUnder(Keyring& keyring, const LoadedVersion& first,
-                                        bool try_others, const WrappedParts& parts) {
-  absl::Status failure = first.usable;
-  const auto unwrap = [&](const LoadedVersion& key) -> std::optional<SecretBytes> {
-    if (!key.usable.ok()) return std::nullopt;
-    if (!key.material->public_only()) {
-      failure = Error(reason::kDecryptionFailed, "the key does not unwrap: it was changed, or ",
-                      "wrapped under another key than an enabled version of ", Quote(key.key_name));
-    } else if (failure.ok()) {
-      failure = Error(reason::kPublicKeyOnly, "only the public half of key ", Quote(key.key_name),
-                      " is held, so it cannot unwrap");
+// With the named version, or else every enabled one.
+absl::StatusOr<SecretBytes> UnwrapUnder(Keyring& keyring, Caller& caller,
+                                        const LoadedVersion& first, bool try_others,
+                                        const WrappedParts& parts) {
+  std::optional<SecretBytes> secret;
+  const auto unwraps = [&](const KeyMaterial& material) -> absl::StatusOr<bool> {
+    if (material.public_only()) {
+      return Error(reason::kPublicKeyOnly, "only the public half of key ", Quote(first.key_name),
+                   " is held, so it cannot unwrap");
     }
-    return key.material->Unwrap(core::AsBytes(parts.secret), core::AsBytes(parts.binding));
+    secret = material.Unwrap(core::AsBytes(parts.secret), core::AsBytes(parts.binding));
+    return secret.has_value();
   };
-
-  std::optional<SecretBytes> secret = unwrap(first);
-  for (const std::uint32_t version : first.newest_enabled) {
-    if (secret || !try_others || version == 0) break;
-    if (version == first.version) continue;
-    ASSIGN_OR_RETURN(const VersionHandle sibling, LoadSibling(keyring, first, version));
-    secret = unwrap(*sibling);
-  }
-  if (!secret) return failure;
-  return *std::move(secret);
+  RETURN_IF_ERROR(SearchVersions(keyring, caller, first, try_others, {}, unwraps).status());
+  if (secret) return *std::move(secret);
+  return Error(reason::kDecryptionFailed, "the key does not unwrap: it was changed, or ",
+               "wrapped under another key than an enabled version of ", Quote(first.key_name));
 }
 
 // An unwrapped key, and what its wrapping said of it.
@@ -108,14 +103,15 @@ struct Arrival {
 };
 
 // `expected` is null if only the header can tell the algorithm.
-absl::StatusOr<Arrival> Receive(Keyring& keyring, const LoadedVersion& wrapping,
+absl::StatusOr<Arrival> Receive(Keyring& keyring, Caller& caller, const LoadedVersion& wrapping,
                                 const v1::ImportWrappedKeyRequest& request,
                                 std::string_view wrapped, const Algorithm* expected) {
   const bool bare = request.format() == v1::WRAP_FORMAT_BARE;
   RETURN_IF_ERROR(CheckSize("a wrapped key", wrapped.size(), kMaxKeyFileSize));
   ASSIGN_OR_RETURN(const WrappedParts parts, SplitWrappedKey(wrapped, bare));
-  ASSIGN_OR_RETURN(const SecretBytes secret,
-                   UnwrapUnder(keyring, wrapping, request.wrapping_key().version() == 0, parts));
+  ASSIGN_OR_RETURN(
+      const SecretBytes secret,
+      UnwrapUnder(keyring, caller, wrapping, request.wrapping_key().version() == 0, parts));
   Arrival arrival;
   const Algorithm* algorithm = expected;
   if (!bare) {
@@ -131,7 +127,7 @@ absl::StatusOr<Arrival> Receive(Keyring& keyring, const LoadedVersion& wrapping,
 }
 
 // Makes `first` the sum of all the shares. Its policy must do for each of them.
-absl::Status AddOtherShares(Keyring& keyring, const LoadedVersion& wrapping,
+absl::Status AddOtherShares(Keyring& keyring, Caller& caller, const LoadedVersion& wrapping,
                             const v1::ImportWrappedKeyRequest& request, Arrival& first) {
   const Algorithm& algorithm = first.material->algorithm();
   if (algorithm.operations != kAuthenticate || !first.header) {
@@ -141,7 +137,8 @@ absl::Status AddOtherShares(Keyring& keyring, const LoadedVersion& wrapping,
   shares.push_back(std::move(first.material));
   for (const std::string& wrapped : request.other_shares()) {
     if (shares.size() > kMaxAuthorities) break;  // Enough to be refused.
-    ASSIGN_OR_RETURN(Arrival share, Receive(keyring, wrapping, request, wrapped, &algorithm));
+    ASSIGN_OR_RETURN(Arrival share,
+                     Receive(keyring, caller, wrapping, request, wrapped, &algorithm));
     RETURN_IF_ERROR(CheckNoLooser(first.header->policy(), share.header.value().policy()));
     shares.push_back(std::move(share.material));
   }
@@ -203,6 +200,11 @@ absl::Status KeyWrapping::ExportKey(Caller& caller, const v1::ExportKeyRequest& 
       return Error(reason::kUnusedField, "the bare format carries no policy, so no not_exportable");
     }
     RETURN_IF_ERROR(CheckMayTravelBare(*version->algorithm, policy));
+    ASSIGN_OR_RETURN(const Restrictions restrictions, Restrictions::Of(policy));
+    if (restrictions.BindSecretOf(*version->algorithm)) {
+      return Error(reason::kForbiddenByPolicy, "key ", Quote(key.name), " has forbidden uses or ",
+                   "signature schemes, which the bare format would lose: use the bound format");
+    }
   }
   policy.set_exportable(!request.not_exportable());
   ASSIGN_OR_RETURN(
@@ -266,9 +268,9 @@ absl::Status KeyWrapping::ImportWrappedKey(Caller& caller,
   }
 
   ASSIGN_OR_RETURN(Arrival arrival,
-                   Receive(keyring_, *wrapping, request, request.wrapped_key(), algorithm));
+                   Receive(keyring_, caller, *wrapping, request, request.wrapped_key(), algorithm));
   if (!request.other_shares().empty()) {
-    RETURN_IF_ERROR(AddOtherShares(keyring_, *wrapping, request, arrival));
+    RETURN_IF_ERROR(AddOtherShares(keyring_, caller, *wrapping, request, arrival));
   }
   RETURN_IF_ERROR(keyring_.Admit(caller, arrival.material->algorithm()));
   ASSIGN_OR_RETURN(const StoredKey key,

@@ -29,6 +29,8 @@ bool IsPublicField(const FieldDescriptor& field) {
                                           "store_as",
                                           "prefix",
                                           "paths",
+                                          "forbidden_uses",
+                                          "signature_schemes",
                                           "realm",
                                           "identity",
                                           "subject",

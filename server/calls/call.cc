@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "keystore/limits.h"
 #include "server/log.h"
 #include "server/reasons.h"
 
@@ -120,6 +121,19 @@ absl::Status Call::BeginChange() const {
 bool Call::BeginCatchingUp() {
   if (lane_ != Lane::kFast) return !std::exchange(has_caught_up_, true);
   lane_ = Lane::kRead;
+  return false;
+}
+
+// A single call is run again in a lane that suits the length of its search. A batch cannot be run
+// twice, so one that may search is in a queued lane from the start.
+bool Call::MaySearchAnotherVersion() {
+  constexpr std::size_t kShortSearch = 256;
+  const Lane fitting = ++searched_versions_ <= kShortSearch ? Lane::kBulk : Lane::kBackground;
+  if (method_.count_operations || lane_ >= fitting) {
+    return searched_versions_ <= keystore::kMaxSearchedVersions;
+  }
+  lane_ = fitting;
+  searched_versions_ = 0;
   return false;
 }
 

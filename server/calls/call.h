@@ -82,6 +82,7 @@ class Call final : public keystore::Caller {
   absl::Status CheckWaiting() const override;
   absl::Status BeginChange() const override;
   bool BeginCatchingUp() override;
+  bool MaySearchAnotherVersion() override;
   void NoteAlgorithm(std::size_t index) override { algorithm_ = index; }
 
  private:
@@ -105,6 +106,7 @@ class Call final : public keystore::Caller {
   Lane lane_ = Lane::kFast;
   bool has_unknown_fields_ = false;
   bool has_caught_up_ = false;
+  std::size_t searched_versions_ = 0;
 
   // Of a batch that is over the rate: how many operations may still run, and what the rest are
   // told.

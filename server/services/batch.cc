@@ -58,6 +58,19 @@ Parts PartsOf(const v1::Operation& operation) {
   return {nullptr, nullptr};
 }
 
+// A caller without the right must not learn from the wait how many versions the key has.
+bool MaySearchTheStore(const Call& call, const keystore::KeyOperations& keys,
+                       const v1::Operation& operation) {
+  using keystore::Right;
+  const auto searches = [&](Right right, const v1::KeyRef& key) {
+    return key.version() == 0 && call.May(right, key.name()) && keys.MaySearchTheStore(key.name());
+  };
+  if (operation.verify().has_key()) return searches(Right::kVerify, operation.verify().key());
+  if (operation.has_verify_mac()) return searches(Right::kVerifyMac, operation.verify_mac().key());
+  return operation.decrypt().format() == v1::CIPHERTEXT_FORMAT_RAW &&
+         searches(Right::kDecrypt, operation.decrypt().key());
+}
+
 void SetError(const absl::Status& status, std::size_t room, v1::Result& result) {
   v1::Error& error = *result.mutable_error();
   error.set_code(static_cast<int>(status.code()));
@@ -149,6 +162,7 @@ Lane BatchRunner::ChooseLane(Call& call, const Operations& operations) const {
     if (const Method* single = singles_[operation.request_case()]) {
       lane = std::max(lane, single->choose_lane(call, *PartsOf(operation).request));
     }
+    if (lane < Lane::kBulk && MaySearchTheStore(call, keys_, operation)) lane = Lane::kBulk;
   }
   return lane;
 }

@@ -51,6 +51,18 @@ def outcome(call, **fields):
     return "OK"
 
 
+def test_a_search_and_a_restriction_span_replicas(replicas):
+    maker, checker = replicas[0].client, replicas[1].client
+    maker.CreateKey(name="k", algorithm="hmac-sha256")
+    tags = [checker.Mac(key="k").mac]
+    for _ in range(18):
+        maker.RotateKey(name="k")
+        tags.append(maker.Mac(key="k").mac)
+    assert [checker.VerifyMac(key="k", mac=tags[i]).version for i in (1, 0, 18)] == [2, 1, 19]
+    maker.UpdateKey(name="k", policy={"forbidden_uses": ["mac"]}, update_mask={"paths": ["policy"]})
+    wait_until(lambda: outcome(checker.Mac, key="k") == "FORBIDDEN_BY_POLICY")
+
+
 def test_the_suite_of_store_tests(database):
     suites = "LifeCycleTest.*:OperationsTest.*:MaintenanceTest.*:MPinTest.*:BackupTest.*"
     chosen = f"--gtest_filter={suites}:CustodyTest.*:ModelTest.*:ReplicaTest.*"

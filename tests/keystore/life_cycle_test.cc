@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "keystore/keyring.h"
 #include "keystore/limits.h"
 #include "tests/keystore/store_test.h"
 #include "tests/support/bytes.h"
@@ -270,7 +271,7 @@ TEST_F(LifeCycleTest, ChangeThatNobodyWaitsForIsDropped) {
 }
 
 // The stored list of the newest enabled versions is kept by increments; this recomputes it.
-TEST_F(LifeCycleTest, VersionZeroTriesThePrimaryAndThe16NewestEnabled) {
+TEST_F(LifeCycleTest, VersionZeroTriesEveryEnabledVersion) {
   ASSERT_OK(Create("k", "hmac-sha256"));
   std::vector<std::string> macs = {"", Mac("k")};
   std::vector<bool> enabled = {false, true};
@@ -285,12 +286,25 @@ TEST_F(LifeCycleTest, VersionZeroTriesThePrimaryAndThe16NewestEnabled) {
       enabled[version] = random.Below(2) == 0;
       ASSERT_OK(SetState("k", version, enabled[version] ? "ENABLED" : "DISABLED"));
     }
-    int newer = 0;
     for (std::uint32_t version = macs.size() - 1; version > 0; --version) {
-      const bool tried = enabled[version] && (newer++ < 16 || version == 1);
-      ASSERT_EQ(VerifyMac("k", macs[version])->version(), tried ? version : 0) << "step " << step;
+      ASSERT_EQ(VerifyMac("k", macs[version])->version(), enabled[version] ? version : 0)
+          << "step " << step;
     }
   }
+}
+
+TEST_F(LifeCycleTest, NoRestrictedKeyFitsFormat1) {
+  int serial = 0;
+  const auto fits = [&](const std::string& policy) {
+    const std::string name = Concat("k", ++serial);
+    EXPECT_OK(Create(name, "ecdsa-p256", Concat("policy { ", policy, " }")));
+    return store_->keyring().records().ReadKey(name).value().FitsFormat1();
+  };
+  EXPECT_TRUE(fits("exportable: true derived { algorithm: 'aes256-gcm' }"));
+  EXPECT_FALSE(fits("frozen: true"));
+  EXPECT_FALSE(fits("forbidden_uses: 'sign'"));
+  EXPECT_FALSE(fits("signature_schemes: 'ecdsa'"));
+  EXPECT_FALSE(fits("derived { algorithm: 'aes256-gcm' policy { forbidden_uses: 'decrypt' } }"));
 }
 
 TEST_F(LifeCycleTest, ThousandthVersionCostsNoMoreThanTheFortieth) {
@@ -307,9 +321,8 @@ TEST_F(LifeCycleTest, ThousandthVersionCostsNoMoreThanTheFortieth) {
   EXPECT_LE(largest_record_after(960), early + 40);  // Version numbers take a second byte.
 
   ASSERT_OK(Open());
-  EXPECT_FALSE(VerifyMac("k", first)->valid());
-  EXPECT_EQ(stats().cache_misses_total, 16);
-  EXPECT_TRUE(VerifyMac("k", first, 1)->valid());
+  EXPECT_EQ(VerifyMac("k", first)->version(), 1);
+  EXPECT_EQ(stats().cached_versions, 16);  // The search leaves the cache to other keys.
 }
 
 }  // namespace

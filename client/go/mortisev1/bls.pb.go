@@ -479,7 +479,8 @@ type isBlsSigner_Signer interface {
 }
 
 type BlsSigner_Key struct {
-	// Version 0 is the primary, and no other is tried.
+	// Version 0 is the primary. If the aggregate then fails while the key has other enabled
+	// versions, the call is FAILED_PRECONDITION, and asks for the version.
 	Key *KeyRef `protobuf:"bytes,1,opt,name=key,proto3,oneof"`
 }
 

@@ -397,7 +397,7 @@ type ImportWrappedKeyRequest struct {
 	unknownFields protoimpl.UnknownFields
 
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// With version 0, the primary and then the 16 newest enabled versions are tried.
+	// With version 0, the primary and then every other enabled version is tried.
 	WrappingKey *KeyRef    `protobuf:"bytes,2,opt,name=wrapping_key,json=wrappingKey,proto3" json:"wrapping_key,omitempty"`
 	WrappedKey  []byte     `protobuf:"bytes,3,opt,name=wrapped_key,json=wrappedKey,proto3" json:"wrapped_key,omitempty"`
 	Format      WrapFormat `protobuf:"varint,4,opt,name=format,proto3,enum=mortise.v1.WrapFormat" json:"format,omitempty"`
