@@ -43,8 +43,15 @@ void Cache::Insert(std::uint64_t epoch, const VersionHandle& version) {
   VersionHandle evicted;
   const std::lock_guard lock(shard.mutex);
   if (shard.epoch != epoch || shard_capacity_ == 0 || shard.entries.count(slot) != 0) return;
+  if (shard.changing == slot.first) return;
   if (shard.entries.size() >= shard_capacity_) evicted = shard.Evict();
   shard.entries.try_emplace(slot, version);
+}
+
+void Cache::BeginChange(std::string_view name) {
+  Shard& shard = shards_[ShardOf(name)];
+  const std::lock_guard lock(shard.mutex);
+  shard.changing = name;
 }
 
 void Cache::Forget(std::string_view name) {
@@ -52,6 +59,7 @@ void Cache::Forget(std::string_view name) {
   std::vector<VersionHandle> removed;
   const std::lock_guard lock(shard.mutex);
   ++shard.epoch;
+  if (shard.changing == name) shard.changing.clear();
   auto entry = shard.entries.lower_bound({name, 0});
   while (entry != shard.entries.end() && entry->first.first == name) {
     removed.push_back(shard.Remove(entry++));

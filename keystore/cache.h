@@ -71,6 +71,9 @@ class Cache {
   // Take the epoch before reading the store. Insert then drops what a change has overtaken.
   std::uint64_t Epoch(std::string_view name) const;
   void Insert(std::uint64_t epoch, const VersionHandle& version);
+  // Call it before the commit of a change, one at a time. Until Forget, the key gains no entry: an
+  // old one would hide a new version that another call has already read from the store, and used.
+  void BeginChange(std::string_view name);
   // Call it after each attempt to change the key.
   void Forget(std::string_view name);
   void ForgetAll();
@@ -97,6 +100,7 @@ class Cache {
     mutable std::atomic<std::uint64_t> misses = 0;
     std::atomic<std::uint64_t> epoch = 0;
     std::uint64_t evictions = 0;
+    std::string changing;  // The name of a key between BeginChange and Forget.
     Entries entries;
     Entries::iterator hand = entries.end();
   };

@@ -311,7 +311,9 @@ absl::StatusOr<VersionHandle> Keyring::LoadFromStore(std::string_view name, std:
     ASSIGN_OR_RETURN(loaded->material, loaded->algorithm->Load(material));
   }
   cache_.Insert(epoch, loaded);
-  return loaded;
+  // If another call has cached the key meanwhile, this must not run ahead of what later calls see.
+  VersionHandle cached = cache_.Peek(name, version);
+  return cached != nullptr && cached->uid == loaded->uid ? cached : loaded;
 }
 
 absl::Status Keyring::Commit(const Caller& caller, const StoredKey& key, const Change& change) {
@@ -323,6 +325,7 @@ absl::Status Keyring::Commit(const Caller& caller, const StoredKey& key, const C
     return absl::OkStatus();
   }
   RETURN_IF_ERROR(caller.BeginChange());
+  cache_.BeginChange(name);
   absl::Status status = records_.Commit(change);
   if (status.ok()) change.deleted_keys.empty() ? expiries_.Note(key) : expiries_.Forget(name);
   // Also after a failure, when only the disk knows whether the change was made. A key in use is
