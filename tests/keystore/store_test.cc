@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "absl/strings/escaping.h"
-#include "keystore/sealing/sealer.h"
 #if MORTISE_POSTGRES
 #include "keystore/postgres/session.h"
 #include "keystore/sealing/sealer.h"
