@@ -93,6 +93,7 @@ Stats KeyStore::GetStats() const {
   keyring_->cache().AddStats(stats);
   keyring_->expiries().AddStats(stats);
   maintenance_->AddStats(stats);
+  stats.standby_lost = follower_ && follower_->standby_lost();
   return stats;
 }
 

@@ -104,6 +104,15 @@ bool Keyring::HasMovedOn(Caller& caller, const LoadedVersion& loaded) {
          (loaded.is_primary && now.version != loaded.version);
 }
 
+absl::Status Keyring::ConfirmDurable() const {
+  return records_.sharing() != nullptr ? records_.sharing()->ConfirmDurable() : absl::OkStatus();
+}
+
+absl::Status Keyring::Confirmed(absl::Status refusal) const {
+  RETURN_IF_ERROR(ConfirmDurable());
+  return refusal;
+}
+
 void Keyring::Outdate(const std::string& name) {
   cache_.Forget(name);
   expiries_.Doubt(name);
@@ -129,6 +138,7 @@ absl::Status Keyring::CheckNameIsFree(std::string_view name) {
   absl::Status status = records_.ReadKey(name).status();
   if (absl::IsNotFound(status)) return absl::OkStatus();
   if (!status.ok()) return status;
+  RETURN_IF_ERROR(ConfirmDurable());
   return Error(reason::kKeyExists, "key ", Quote(name),
                " already exists: choose another name, or rotate or delete that key");
 }
@@ -156,7 +166,7 @@ absl::StatusOr<StoredKey> Keyring::Edit(const Caller& caller, std::string_view n
   ASSIGN_OR_RETURN(StoredKey key, records_.ReadKey(name));
   const std::uint32_t enabled_before = key.record.enabled_count();
   KeyEditor editor(records_, std::move(key), Now());
-  RETURN_IF_ERROR(edit(editor));
+  if (absl::Status refusal = edit(editor); !refusal.ok()) return Confirmed(std::move(refusal));
   // Whoever holds an enabled version, be it new or once retired, can read what it wraps.
   const stored::Key& after = editor.key().record;
   if (after.policy().wrapping() && after.enabled_count() > enabled_before) {
@@ -174,6 +184,7 @@ absl::Status Keyring::Delete(
     absl::FunctionRef<absl::Status(const absl::StatusOr<StoredKey>&)> check) {
   ASSIGN_OR_RETURN(const Exclusive exclusive, Exclude());
   const absl::StatusOr<StoredKey> key = records_.ReadKey(name);
+  if (absl::IsNotFound(key.status())) RETURN_IF_ERROR(ConfirmDurable());
   RETURN_IF_ERROR(check(key));
   Change change;
   change.deleted_keys.emplace_back(name);
@@ -185,7 +196,7 @@ absl::StatusOr<StoredKey> Keyring::Rotate(Caller& caller, std::string_view name,
   ASSIGN_OR_RETURN(const StoredKey before, records_.ReadKey(name));
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(before.record.algorithm()));
   caller.NoteAlgorithm(IndexOf(*algorithm));
-  RETURN_IF_ERROR(check(before));
+  if (absl::Status refusal = check(before); !refusal.ok()) return Confirmed(std::move(refusal));
   ASSIGN_OR_RETURN(const auto material, GenerateFor(caller, *algorithm));
   return Edit(caller, name, [&](KeyEditor& editor) {
     RETURN_IF_ERROR(CheckSameKey(before.name, editor.key().uid, before.uid));
@@ -201,7 +212,7 @@ absl::Status Keyring::EditParts(absl::FunctionRef<absl::Status(Records::Reader&,
     ASSIGN_OR_RETURN(Records::Reader reader, records_.Read());
     RETURN_IF_ERROR(edit(reader, change));
   }
-  if (change.parts.empty() && change.deleted_parts.empty()) return absl::OkStatus();
+  if (change.parts.empty() && change.deleted_parts.empty()) return ConfirmDurable();
   return records_.Commit(change);
 }
 

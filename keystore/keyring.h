@@ -50,6 +50,9 @@ class Keyring {
   // tell. Ask before an answer that a newer version would overturn.
   bool HasMovedOn(Caller& caller, const LoadedVersion& loaded);
   bool CatchUp(Caller& caller);
+  // Ask before an answer that means "already done". The caller may be repeating a change that
+  // failed, and that a failover can still undo.
+  absl::Status ConfirmDurable() const;
   // For the follower: another replica has changed this key, or any.
   void Outdate(const std::string& name);
   void OutdateAll();
@@ -90,6 +93,8 @@ class Keyring {
     Records::Turn elsewhere;
   };
   absl::StatusOr<Exclusive> Exclude();
+  // `refusal`, once ConfirmDurable has passed.
+  absl::Status Confirmed(absl::Status refusal) const;
 
   absl::Status FindCertificates(const Caller& caller);
   absl::Status RefreshExpiry(const std::string& name);

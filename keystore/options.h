@@ -93,6 +93,7 @@ struct Stats {
   bool writable = true;  // False from a failed write until one succeeds.
   bool shared = false;
   bool stale = false;  // Only a shared store can be.
+  bool standby_lost = false;
   std::uint64_t writes_total = 0;
   std::uint64_t write_failures_total = 0;
   std::uint64_t read_failures_total = 0;

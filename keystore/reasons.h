@@ -32,6 +32,7 @@ inline constexpr Reason kNoCertificate{Code::kNotFound, "NO_CERTIFICATE"};
 inline constexpr Reason kDiskFull{Code::kResourceExhausted, "DISK_FULL"};
 inline constexpr Reason kStoreReadOnly{Code::kUnavailable, "STORE_READ_ONLY"};
 inline constexpr Reason kStoreUnavailable{Code::kUnavailable, "STORE_UNAVAILABLE"};
+inline constexpr Reason kNotReplicated{Code::kUnavailable, "NOT_REPLICATED"};
 inline constexpr Reason kReplicaStale{Code::kUnavailable, "REPLICA_STALE"};
 inline constexpr Reason kDamagedStore{Code::kDataLoss, "DAMAGED_STORE"};
 

@@ -17,6 +17,11 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations: {summary: "A replica has lost touch with its database"}
+      - alert: MortiseStandbyLost
+        expr: mortise_standby_lost == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "The database's synchronous standby confirms nothing"}
       - alert: MortiseStoreUnwritable
         expr: mortise_store_writable == 0
         for: 5m

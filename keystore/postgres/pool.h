@@ -7,10 +7,10 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <utility>
 #include <vector>
 
+#include "keystore/postgres/server.h"
 #include "keystore/postgres/session.h"
 #include "keystore/status.h"
 
@@ -22,28 +22,35 @@ using Transaction = std::unique_ptr<Session, std::function<void(Session*)>>;
 // Thread-safe. It opens a session for each thread that needs one, and outlives its transactions.
 class Pool {
  public:
-  Pool(std::string conninfo, std::chrono::milliseconds patience)
-      : conninfo_(std::move(conninfo)), patience_(patience) {}
+  Pool(Server& server, std::chrono::milliseconds patience) : server_(server), patience_(patience) {}
 
   // `begin` starts the transaction, and also shows whether a kept session has outlived its server.
   absl::StatusOr<Transaction> Begin(const char* begin) {
-    std::unique_ptr<Session> session = TakeIdle();
-    if (session != nullptr && !session->RunScript(begin).ok()) {
-      session = nullptr;
+    if (std::unique_ptr<Session> kept = TakeIdle()) {
+      if (server_.Begin(*kept, begin).ok()) return Lend(std::move(kept));
       while (TakeIdle() != nullptr) continue;
     }
-    if (session == nullptr) {
+    // The session that finds a new era is itself of the old one.
+    for (int attempt = 1;; ++attempt) {
+      const std::uint64_t era = server_.era();
       ++sessions_opened_;
-      ASSIGN_OR_RETURN(session, Session::Open(conninfo_, patience_));
-      RETURN_IF_ERROR(session->RunScript(begin));
+      ASSIGN_OR_RETURN(std::unique_ptr<Session> session,
+                       Session::Open(server_.conninfo(), patience_, era));
+      absl::Status status = server_.Begin(*session, begin);
+      if (status.ok()) return Lend(std::move(session));
+      if (server_.era() == era || attempt == kMaxAttempts) return status;
     }
-    return Transaction(session.release(), [this](Session* used) { Keep(used); });
   }
 
   std::uint64_t sessions_opened() const { return sessions_opened_; }
 
  private:
   static constexpr std::size_t kMaxIdle = 8;
+  static constexpr int kMaxAttempts = 3;
+
+  Transaction Lend(std::unique_ptr<Session> session) {
+    return {session.release(), [this](Session* used) { Keep(used); }};
+  }
 
   std::unique_ptr<Session> TakeIdle() {
     const std::lock_guard lock(mutex_);
@@ -60,7 +67,7 @@ class Pool {
     if (idle_.size() < kMaxIdle) idle_.push_back(std::move(session));
   }
 
-  const std::string conninfo_;
+  Server& server_;
   const std::chrono::milliseconds patience_;
   std::atomic<std::uint64_t> sessions_opened_ = 0;
   std::mutex mutex_;

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <utility>
 
+#include "keystore/postgres/change_log.h"
+#include "keystore/postgres/standby.h"
 #include "keystore/postgres/tables.h"
 #include "keystore/reasons.h"
 #include "keystore/storage/sharing.h"
@@ -26,9 +28,11 @@ class SharedStorage final : public Storage, private Sharing {
  public:
   SharedStorage(const std::string& conninfo, DataFolder folder)
       : folder_(std::move(folder)),
-        readers_(conninfo, kReadPatience),
-        writer_(conninfo, kWritePatience),
-        poller_(conninfo, kPollPatience) {}
+        server_(conninfo),
+        readers_(server_, kReadPatience),
+        writer_(server_, kWritePatience),
+        poller_(server_, kPollPatience),
+        standby_(server_) {}
 
   absl::StatusOr<std::unique_ptr<Snapshot>> Read() override {
     ASSIGN_OR_RETURN(Transaction transaction, readers_.Begin(kBeginReading));
@@ -41,6 +45,8 @@ class SharedStorage final : public Storage, private Sharing {
     ASSIGN_OR_RETURN(const std::unique_ptr<Turn> turn, TakeTurn());
     const Transaction transaction = std::move(writing_);
     absl::Status status = WriteChange(*transaction, change, locked_);
+    // What the change rests on was read by other sessions, perhaps from another server.
+    if (status.ok() && transaction->era() != server_.era()) status = ServerChangedError();
     if (status.ok()) status = transaction->Commit();
     if (status.ok()) NoteCount(locked_);
     NoteWrite(status);
@@ -48,7 +54,7 @@ class SharedStorage final : public Storage, private Sharing {
   }
 
   std::uint64_t key_count() const override { return key_count_; }
-  bool writable() const override { return writable_; }
+  bool writable() const override { return writable_ && !standby_.lost(); }
   Sharing* sharing() override { return this; }
 
  private:
@@ -76,8 +82,22 @@ class SharedStorage final : public Storage, private Sharing {
     return status;
   }
 
+  // Without the standby, each commit would hold one of the server's connections until it is back.
+  absl::StatusOr<Transaction> BeginChange(Pool& pool, const char* begin) {
+    if (standby_.lost()) return NotReplicatedError();
+    ASSIGN_OR_RETURN(Transaction transaction, pool.Begin(begin));
+    transaction->GiveUpWhen(standby_.lost());
+    return transaction;
+  }
+
+  absl::Status ConfirmDurable() override {
+    ASSIGN_OR_RETURN(const Transaction db, BeginChange(readers_, "BEGIN"));
+    ASSIGN_OR_RETURN(const bool has_standby, HasSynchronousStandby(*db));
+    return has_standby ? CommitProbe(*db) : absl::OkStatus();
+  }
+
   absl::Status BeginWriting() {
-    ASSIGN_OR_RETURN(Transaction transaction, writer_.Begin(kBeginWriting));
+    ASSIGN_OR_RETURN(Transaction transaction, BeginChange(writer_, kBeginWriting));
     ASSIGN_OR_RETURN(locked_, LockStoreRow(*transaction));
     writing_ = std::move(transaction);
     return absl::OkStatus();
@@ -88,29 +108,23 @@ class SharedStorage final : public Storage, private Sharing {
     ASSIGN_OR_RETURN(const StoreRow store, ReadStoreRow(*db));
     ASSIGN_OR_RETURN(const Rows waiting,
                      db->Query("SELECT count(*) FROM mortise_challenges WHERE ends > now()"));
-    // A new session may have reached another server, whose revisions mean other changes.
+    News news;
+    news.header = store.header;
+    news.pending_challenges = waiting.Integer(0, 0);
+    news.standby_lost = standby_.lost();
+    // A machine that is resumed from a snapshot looks like itself, but has lost its sessions.
     const std::uint64_t session = poller_.sessions_opened();
-    News news{store.header,
-              {},
-              session != polled_session_,
-              static_cast<std::uint64_t>(waiting.Integer(0, 0))};
-    if (!news.any_key && store.revision != polled_revision_) {
-      ASSIGN_OR_RETURN(const Rows changes,
-                       db->Query("SELECT key_name FROM mortise_changes WHERE revision > $1",
-                                 {polled_revision_}));
-      for (int i = 0; i < changes.size(); ++i) news.key_names.push_back(changes.Bytes(i, 0));
-      news.any_key = changes.size() != store.revision - polled_revision_;
-    }
+    news.any_key = session != polled_session_;
+    RETURN_IF_ERROR(change_log_.Read(*db, store, news));
     if (news.any_key) count_revision_ = 0;
     polled_session_ = session;
-    polled_revision_ = store.revision;
     NoteCount(store);
     return news;
   }
 
   absl::StatusOr<bool> PostChallenge(const Challenge& name, std::string_view sealed,
                                      std::size_t seconds, std::size_t most) override {
-    ASSIGN_OR_RETURN(const Transaction db, readers_.Begin("BEGIN"));
+    ASSIGN_OR_RETURN(const Transaction db, BeginChange(readers_, "BEGIN"));
     RETURN_IF_ERROR(
         db->Run("DELETE FROM mortise_challenges WHERE id IN (SELECT id FROM mortise_challenges "
                 "WHERE ends <= now() FOR UPDATE SKIP LOCKED)"));
@@ -129,7 +143,7 @@ class SharedStorage final : public Storage, private Sharing {
   }
 
   absl::StatusOr<std::optional<std::string>> TakeChallenge(const Challenge& name) override {
-    ASSIGN_OR_RETURN(const Transaction db, readers_.Begin("BEGIN"));
+    ASSIGN_OR_RETURN(const Transaction db, BeginChange(readers_, "BEGIN"));
     ASSIGN_OR_RETURN(const Rows rows,
                      db->Query("DELETE FROM mortise_challenges WHERE id = $1 AND caller = $2 "
                                "AND ends > now() RETURNING sealed",
@@ -138,9 +152,12 @@ class SharedStorage final : public Storage, private Sharing {
     return rows.empty() ? std::nullopt : std::optional(rows.Bytes(0, 0));
   }
 
-  // A lost connection says nothing of the next write, and shows as staleness if it lasts.
+  // A lost connection says nothing of the next write, and shows as staleness if it lasts. The watch
+  // knows when a standby is back.
   void NoteWrite(const absl::Status& status) {
-    if (!HasReason(status, reason::kStoreUnavailable)) writable_ = status.ok();
+    if (HasReason(status, reason::kStoreUnavailable) || HasReason(status, reason::kNotReplicated))
+      return;
+    writable_ = status.ok();
   }
 
   // A slow reader must not put an older count back.
@@ -152,9 +169,11 @@ class SharedStorage final : public Storage, private Sharing {
   }
 
   const DataFolder folder_;
+  Server server_;
   Pool readers_;
   Pool writer_;
   Pool poller_;
+  StandbyWatch standby_;
   std::atomic<bool> writable_ = true;
 
   std::mutex count_mutex_;
@@ -166,7 +185,7 @@ class SharedStorage final : public Storage, private Sharing {
   Transaction writing_;
   StoreRow locked_;
 
-  std::int64_t polled_revision_ = 0;
+  ChangeLogReader change_log_;
   std::uint64_t polled_session_ = 0;
 };
 
@@ -200,7 +219,13 @@ absl::Status CreatePostgresStorage(const std::string& conninfo, std::string_view
   RETURN_IF_ERROR(session->Run("BEGIN"));
   RETURN_IF_ERROR(postgres::CreateTables(*session, header));
   RETURN_IF_ERROR(fill(std::make_unique<postgres::UnfinishedStorage>(*session, header)));
-  return session->Commit();
+  ASSIGN_OR_RETURN(const bool has_standby, postgres::HasSynchronousStandby(*session));
+  absl::Status status = session->Commit();
+  if (status.ok() || !has_standby) return status;
+  return Error(
+      reason::kNotReplicated, "PostgreSQL has not confirmed that the new store is on its ",
+      "synchronous standby. The store may exist all the same, so keep its key file. Bring ",
+      "the standby back, and start the daemon to find out");
 }
 
 absl::StatusOr<std::unique_ptr<Storage>> OpenPostgresStorage(const std::string& conninfo,

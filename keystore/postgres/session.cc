@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <optional>
@@ -57,6 +58,13 @@ absl::Status FailureOf(const PGresult* result) {
     return Error(reason::kStoreExists, "this database already holds a store, and a store is never ",
                  "overwritten: choose another database");
   }
+  if (state == "42501" || state == "3F000") {  // The second, if it may use no schema at all.
+    return Error(
+        reason::kStoreUnavailable, "PostgreSQL refuses this role (", message,
+        "). To make a store, the role must own the database (ALTER DATABASE name OWNER TO ",
+        "role), or have USAGE and CREATE on a schema in its search_path. To use a store, ",
+        "it needs SELECT, INSERT, UPDATE and DELETE on the tables");
+  }
   const Reason& cause = state == "53100"   ? reason::kDiskFull
                         : state == "25006" ? reason::kStoreReadOnly
                                            : reason::kStoreUnavailable;
@@ -64,6 +72,12 @@ absl::Status FailureOf(const PGresult* result) {
 }
 
 }  // namespace
+
+absl::Status NotReplicatedError() {
+  return Error(reason::kNotReplicated,
+               "PostgreSQL's synchronous standby does not confirm changes, ",
+               "so this one may or may not last: bring the standby back, and repeat the call");
+}
 
 std::string Rows::Bytes(int row, int column) const {
   return {PQ(getvalue)(result_.get(), row, column),
@@ -77,29 +91,32 @@ std::int64_t Rows::Integer(int row, int column) const {
 }
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Open(const std::string& conninfo,
-                                                       std::chrono::milliseconds patience) {
-  // What the connection string says overrides what stands before it. A standby may lag, and a key
-  // read from it would stay in the cache.
-  const char* const names[] = {"connect_timeout", "fallback_application_name",
-                               "gssencmode",      "target_session_attrs",
-                               "dbname",          nullptr};
-  const char* const values[] = {"3", "mortised", "disable", "primary", conninfo.c_str(), nullptr};
+                                                       std::chrono::milliseconds patience,
+                                                       std::uint64_t era) {
+  // The connection string overrides what stands before it, but not what follows. A standby may lag,
+  // a fenced primary has been left behind, and a key read from either would stay in the cache.
+  const char* const names[] = {"connect_timeout", "fallback_application_name", "gssencmode",
+                               "dbname",          "target_session_attrs",      nullptr};
+  const char* const values[] = {"3",          "mortised", "disable", conninfo.c_str(),
+                                "read-write", nullptr};
   std::unique_ptr<Session> session(
-      new Session(PQ(connectdbParams)(names, values, /*expand_dbname=*/1), patience));
+      new Session(PQ(connectdbParams)(names, values, /*expand_dbname=*/1), patience, era));
   PGconn* const connection = session->connection_.get();
   if (PQ(status)(connection) != CONNECTION_OK || PQ(setnonblocking)(connection, 1) != 0) {
     return session->Lost(FirstLine(PQ(errorMessage)(connection)));
   }
-  PQ(setNoticeProcessor)(connection, [](void*, const char*) {}, nullptr);
-  // A change is acknowledged only once it is durable. Any setting but "off" promises that, and
-  // fixing it here keeps a reload of the server's settings from changing it.
+  PQ(setNoticeReceiver)(connection, NoteWarning, session.get());
   RETURN_IF_ERROR(session->RunScript(
-      Concat("SELECT set_config('synchronous_commit', "
-             "replace(current_setting('synchronous_commit'), 'off', 'on'), false);"
-             "SET default_transaction_isolation = 'read committed'; SET statement_timeout = ",
+      Concat("SET default_transaction_isolation = 'read committed'; SET statement_timeout = ",
              patience.count())
           .c_str()));
   return session;
+}
+
+void Session::NoteWarning(void* session, const PGresult* notice) {
+  if (FirstLine(PQ(resultErrorField)(notice, PG_DIAG_SEVERITY_NONLOCALIZED)) == "WARNING") {
+    static_cast<Session*>(session)->warned_ = true;
+  }
 }
 
 absl::StatusOr<Rows> Session::Query(const char* sql, Values values) {
@@ -127,18 +144,27 @@ absl::StatusOr<Rows> Session::Query(const char* sql, Values values) {
                                                    formats.data(), kBinary) != 0);
 }
 
-absl::Status Session::RunScript(const char* sql) {
-  return AwaitResult(!lost_ && PQ(sendQuery)(connection_.get(), sql) != 0).status();
+absl::StatusOr<Rows> Session::QueryScript(const char* sql) {
+  return AwaitResult(!lost_ && PQ(sendQuery)(connection_.get(), sql) != 0);
 }
 
 absl::Status Session::Commit() {
+  // The server would answer with ROLLBACK, as a success.
   if (!lost_ && PQ(transactionStatus)(connection_.get()) != PQTRANS_INTRANS) {
     return Error(reason::kStoreUnavailable, "PostgreSQL has ended the transaction: try again");
   }
-  return Run("COMMIT");
+  // Only "on" and "remote_apply" wait for every disk. If the wait for a standby is cancelled, the
+  // server reports success with a warning, which client_min_messages could hide.
+  warned_ = false;
+  const absl::Status status = RunScript(
+      "SELECT set_config('synchronous_commit', CASE current_setting('synchronous_commit') "
+      "WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true);"
+      "SET LOCAL client_min_messages = warning; COMMIT");
+  return warned_ ? NotReplicatedError() : status;
 }
 
 bool Session::Reset() {
+  standby_lost_ = nullptr;
   return !lost_ &&
          (PQ(transactionStatus)(connection_.get()) == PQTRANS_IDLE || Run("ROLLBACK").ok());
 }
@@ -167,12 +193,19 @@ absl::Status Session::AwaitSocket(std::chrono::steady_clock::time_point deadline
   const int unsent = PQ(flush)(connection);
   if (unsent < 0) return Lost(FirstLine(PQ(errorMessage)(connection)));
   if (PQ(isBusy)(connection) == 0) return absl::OkStatus();  // Flushing may read too.
+  if (standby_lost_ != nullptr && *standby_lost_) {
+    lost_ = true;
+    return NotReplicatedError();
+  }
   const auto left =
       std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
   pollfd socket{PQ(socket)(connection), static_cast<short>(unsent > 0 ? POLLIN | POLLOUT : POLLIN),
                 0};
-  const int ready = left.count() > 0 ? poll(&socket, 1, static_cast<int>(left.count())) : 0;
-  if (ready == 0 || (ready < 0 && errno != EINTR)) return Lost("it does not answer");
+  constexpr std::chrono::milliseconds kSlice{100};  // Between two looks at standby_lost_.
+  if (left.count() <= 0 ||
+      (poll(&socket, 1, static_cast<int>(std::min(left, kSlice).count())) < 0 && errno != EINTR)) {
+    return Lost("it does not answer");
+  }
   if (PQ(consumeInput)(connection) == 0) return Lost(FirstLine(PQ(errorMessage)(connection)));
   return absl::OkStatus();
 }

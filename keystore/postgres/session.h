@@ -1,6 +1,7 @@
 // One connection to PostgreSQL, with the store's settings and the store's errors.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <initializer_list>
@@ -14,7 +15,7 @@
 
 namespace mortise::keystore::postgres {
 
-// Every column that is read is a bytea or a bigint, in binary.
+// Every column that Query reads is a bytea or a bigint, in binary.
 class Rows {
  public:
   explicit Rows(PGresult* result) : result_(result, PQ(clear)) {}
@@ -40,28 +41,43 @@ class Session {
   // `conninfo` has passed CheckConninfo. No statement waits for longer than `patience`, even on a
   // server that is frozen.
   static absl::StatusOr<std::unique_ptr<Session>> Open(const std::string& conninfo,
-                                                       std::chrono::milliseconds patience);
+                                                       std::chrono::milliseconds patience,
+                                                       std::uint64_t era = 0);
+
+  // That of the Server when the session was opened.
+  std::uint64_t era() const { return era_; }
+  // Until Reset, a statement is not waited for once `standby_lost` is true.
+  void GiveUpWhen(const std::atomic<bool>& standby_lost) { standby_lost_ = &standby_lost; }
 
   absl::StatusOr<Rows> Query(const char* sql, Values values = {});
   absl::Status Run(const char* sql, Values values = {}) { return Query(sql, values).status(); }
-  absl::Status RunScript(const char* sql);
-  // Fails for a transaction that an error has ended, which the server answers with ROLLBACK.
+  // Gives the rows of the last statement, as text.
+  absl::StatusOr<Rows> QueryScript(const char* sql);
+  absl::Status RunScript(const char* sql) { return QueryScript(sql).status(); }
+  // OK means that the transaction is on the server's disk, and on its synchronous standbys' disks.
   absl::Status Commit();
 
   // Rolls back whatever is open. False if the session is of no more use.
   bool Reset();
 
  private:
-  Session(PGconn* connection, std::chrono::milliseconds patience)
-      : connection_(connection, PQ(finish)), patience_(patience) {}
+  Session(PGconn* connection, std::chrono::milliseconds patience, std::uint64_t era)
+      : connection_(connection, PQ(finish)), patience_(patience), era_(era) {}
 
+  static void NoteWarning(void* session, const PGresult* notice);
   absl::StatusOr<Rows> AwaitResult(bool sent);
   absl::Status AwaitSocket(std::chrono::steady_clock::time_point deadline);
   absl::Status Lost(std::string_view why);
 
+  bool warned_ = false;  // Before the connection, whose notices set it.
   const std::unique_ptr<PGconn, void (*)(PGconn*)> connection_;
   const std::chrono::milliseconds patience_;
+  const std::uint64_t era_;
+  const std::atomic<bool>* standby_lost_ = nullptr;
   bool lost_ = false;
 };
+
+// For a change that the synchronous standby has not confirmed.
+absl::Status NotReplicatedError();
 
 }  // namespace mortise::keystore::postgres

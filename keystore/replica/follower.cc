@@ -40,9 +40,26 @@ absl::Status Follower::Poll() {
 
 absl::Status Follower::Apply(const Sharing::News& news) {
   pending_challenges_ = news.pending_challenges;
+  AnnounceStandby(news.standby_lost);
+  if (news.other_history) {
+    keyring_.options().log(LogLevel::kWarning,
+                           "the database has failed over, restarted or been restored, so this "
+                           "replica empties its cache");
+  }
   if (news.any_key) keyring_.OutdateAll();
   for (const std::string& name : news.key_names) keyring_.Outdate(name);
   return custody_.FollowHeader(news.header);
+}
+
+void Follower::AnnounceStandby(bool lost) {
+  if (standby_lost_.exchange(lost) == lost) return;
+  if (lost) {
+    keyring_.options().log(LogLevel::kError,
+                           "the database's synchronous standby does not confirm commits: keys can "
+                           "be used, but changes and logins fail until it is back");
+  } else {
+    keyring_.options().log(LogLevel::kInfo, "the database confirms commits again");
+  }
 }
 
 void Follower::Announce(const absl::Status& last_poll) {

@@ -31,15 +31,18 @@ class Follower {
   // one ends that.
   void Watch(std::function<void(bool stale)> watcher);
   std::uint64_t pending_challenges() const { return pending_challenges_; }
+  bool standby_lost() const { return standby_lost_; }
 
  private:
   absl::Status Poll();
   absl::Status Apply(const Sharing::News& news);
+  void AnnounceStandby(bool lost);
   void Announce(const absl::Status& last_poll);
 
   Keyring& keyring_;
   Custody& custody_;
   std::atomic<std::uint64_t> pending_challenges_ = 0;
+  std::atomic<bool> standby_lost_ = false;
 
   std::mutex watcher_mutex_;  // Guards the next two.
   std::function<void(bool stale)> watcher_;

@@ -232,6 +232,7 @@ absl::Status Custody::AddProtector(Caller& caller, const v1::AddProtectorRequest
   const std::lock_guard lock(header_mutex_);
   ASSIGN_OR_RETURN(const auto keys, Keys());
   StoreHeader changed = *header();
+  RETURN_IF_ERROR(keyring_.ConfirmDurable());
   RETURN_IF_ERROR(changed.Add(*keys, request.name(), *credential, keyring_.Now()));
   const ProtectorSurvey survey(changed, keys.get(), keyring_.options(), proofs_);
   survey.NoteProof(request.name());
@@ -248,6 +249,7 @@ absl::Status Custody::RemoveProtector(Caller& caller, const v1::RemoveProtectorR
   const std::lock_guard lock(header_mutex_);
   ASSIGN_OR_RETURN(const auto keys, Keys());
   StoreHeader changed = *header();
+  RETURN_IF_ERROR(keyring_.ConfirmDurable());
   RETURN_IF_ERROR(changed.Remove(request.name()));
   const ProtectorSurvey survey(changed, keys.get(), keyring_.options(), proofs_);
   ASSIGN_OR_RETURN(const auto proof, SecretIn(request));

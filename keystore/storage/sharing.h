@@ -29,6 +29,9 @@ class Sharing {
     std::string header;
     std::vector<std::string> key_names;
     bool any_key = false;  // The list is not complete.
+    // The database may have been restored, or be another server. It implies any_key.
+    bool other_history = false;
+    bool standby_lost = false;  // Changes fail, since they cannot be made durable.
     std::uint64_t pending_challenges = 0;
   };
 
@@ -38,6 +41,8 @@ class Sharing {
   };
 
   virtual absl::StatusOr<std::unique_ptr<Turn>> TakeTurn() = 0;
+  // A change that failed can show before it is durable. OK means that all that shows is durable.
+  virtual absl::Status ConfirmDurable() = 0;
   // For one thread at a time.
   virtual absl::StatusOr<News> Poll() = 0;
 

@@ -115,6 +115,8 @@ void ReportStore(const keystore::Stats& stats, Report& report) {
 
   report.Gauge("store_writable", "0 from a failed write until one succeeds.", stats.writable);
   report.Gauge("replica_stale", "1 while a replica cannot confirm its cache.", stats.stale);
+  report.Gauge("standby_lost", "1 while the database's synchronous standby confirms no commit.",
+               stats.standby_lost);
   report.Counter("store_writes_total", "Changes made durable.", stats.writes_total);
   report.Counter("store_write_failures_total", "Writes that failed.", stats.write_failures_total);
   report.Counter("store_read_failures_total", "Reads that failed.", stats.read_failures_total);

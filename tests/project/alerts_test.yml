@@ -33,6 +33,16 @@ tests:
             exp_annotations: {summary: "A replica has lost touch with its database"}
   - interval: 1m
     input_series:
+      - {series: 'mortise_standby_lost{instance="good"}', values: 0+0x40}
+      - {series: 'mortise_standby_lost{instance="bad"}', values: 1+0x40}
+    alert_rule_test:
+      - alertname: MortiseStandbyLost
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations: {summary: "The database's synchronous standby confirms nothing"}
+  - interval: 1m
+    input_series:
       - {series: 'mortise_store_writable{instance="good"}', values: 1+0x40}
       - {series: 'mortise_store_writable{instance="bad"}', values: 0+0x40}
     alert_rule_test:

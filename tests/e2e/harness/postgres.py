@@ -1,10 +1,13 @@
 """A PostgreSQL server of the tests' own, on a Unix socket only."""
 
+import contextlib
 import itertools
 import os
 import shutil
 import signal
 import subprocess
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness.programs import PATIENCE
@@ -16,13 +19,20 @@ def program(name: str) -> str:
 
 
 class Postgres:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, primary: "Postgres | None" = None) -> None:
+        """With `primary`, it is a standby of that server, and is not started yet."""
         self.folder, self.data = folder, folder / "data"
         self._serial = itertools.count()
         # It refuses to run as root.
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(folder, self._user)
+        if primary:
+            quickly = ("--no-sync", "--checkpoint=fast", "--no-manifest")
+            self._run("pg_basebackup", "-R", *quickly, "-d", primary.admin, "-D", self.data)
+            with (self.data / "postgresql.auto.conf").open("a") as settings:
+                settings.write("fsync = off\n")  # Or its start would flush the whole copy.
+            return
         self._run("initdb", "--no-sync", "--auth=trust", "--username=mortise", self.data)
         self.start()
 
@@ -31,10 +41,37 @@ class Postgres:
         options = {"user": self._user, "cwd": self.folder, "timeout": PATIENCE, "text": True}
         return subprocess.check_output(command, **options)
 
-    def start(self) -> None:
+    @property
+    def admin(self) -> str:
+        """The superuser's connection string."""
+        return f"host={self.folder} user=mortise dbname=postgres"
+
+    @contextlib.contextmanager
+    def standby(self) -> Iterator["Postgres"]:
+        with tempfile.TemporaryDirectory(prefix="mortise-pg-") as folder:
+            copy = Postgres(Path(folder), self)
+            try:
+                yield copy
+            finally:
+                if (copy.data / "postmaster.pid").exists():
+                    copy.crash()
+
+    def start(self, more: str = "") -> None:
         # Without synchronous_commit, unless the daemon asks, a crash would lose the last changes.
-        settings = f"-k {self.folder} -c listen_addresses= -c synchronous_commit=off"
+        settings = f"-k {self.folder} -c listen_addresses= -c synchronous_commit=off {more}"
         self._run("pg_ctl", "start", "-D", self.data, "-l", "log", "-o", settings)
+
+    def promote(self) -> None:
+        self._run("pg_ctl", "promote", "-D", self.data)
+
+    def configure(self, setting: str, value: str) -> None:
+        self.sql(self.admin, f"ALTER SYSTEM SET {setting} = '{value}'")
+        self.sql(self.admin, "SELECT pg_reload_conf()")
+
+    def dump(self, database: str, *options: str) -> str:
+        """Gives statements for `sql`, without those that are for psql alone."""
+        lines = self._run("pg_dump", "--inserts", *options, database).splitlines()
+        return "\n".join(line for line in lines if not line.startswith("\\"))
 
     def crash(self) -> None:
         self._run("pg_ctl", "stop", "-D", self.data, "--mode=immediate")
@@ -54,3 +91,10 @@ class Postgres:
         name, server = f"store{next(self._serial)}", f"host={self.folder} user=mortise"
         self.sql(f"{server} dbname=postgres", f"CREATE DATABASE {name}")
         return f"{server} dbname={name}"
+
+    def new_owned_database(self) -> str:
+        """Gives the name of a new database, which a plain role of the same name owns."""
+        name = f"owned{next(self._serial)}"
+        self.sql(self.admin, f"CREATE ROLE {name} LOGIN")
+        self.sql(self.admin, f"CREATE DATABASE {name} OWNER {name}")
+        return name
