@@ -1,11 +1,12 @@
-# mortised. All that needs no gRPC is a library, which the unit tests link too.
+# mortised: a library of all that needs no gRPC, and one of the transport. The tests link both too.
 
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
   libsystemd prometheus-cpp-pull)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  access/*.cc audit/*.cc calls/*.cc config/*.cc metrics/*.cc net/*.cc services/*.cc log.cc system.cc)
+  access/*.cc audit/*.cc calls/*.cc config/*.cc metrics/*.cc net/*.cc services/*.cc
+  log.cc system.cc)
 add_library(mortise_server STATIC ${sources})
 target_compile_definitions(mortise_server PUBLIC MORTISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mortise_server
@@ -16,8 +17,11 @@ file(GLOB transport_sources CONFIGURE_DEPENDS transport/*.cc)
 mortise_compile_protos(${PROJECT_SOURCE_DIR} health_messages health_stubs
   ${CMAKE_CURRENT_SOURCE_DIR}/transport/health.proto)
 set_source_files_properties(${health_messages} PROPERTIES COMPILE_OPTIONS -w)
-add_executable(mortised
-  main.cc daemon.cc store_tasks.cc wiping_heap.cc ${transport_sources} ${health_messages})
-target_link_libraries(mortised PRIVATE mortise_server gRPC::grpc++ gRPC::grpc++_reflection)
+add_library(mortise_grpc_transport STATIC ${transport_sources} ${health_messages})
+target_link_libraries(mortise_grpc_transport
+  PUBLIC mortise_server gRPC::grpc++ gRPC::grpc++_reflection)
+
+add_executable(mortised main.cc daemon.cc store_tasks.cc wiping_heap.cc)
+target_link_libraries(mortised PRIVATE mortise_grpc_transport)
 
 install(TARGETS mortised)

@@ -5,42 +5,13 @@
 
 #include <charconv>
 
-#include "core/ct/secret.h"
 #include "server/calls/call.h"
 #include "server/log.h"
 #include "server/net/gate.h"
+#include "server/transport/buffers.h"
 
 namespace mortise::server {
 namespace {
-
-// Decodes the buffer and then wipes it, since gRPC frees its buffers as they are.
-absl::Status DecodeAndWipe(grpc::ByteBuffer& buffer, Call& call) {
-  std::vector<grpc::Slice> slices;
-  if (!buffer.Dump(&slices).ok()) return Error(reason::kMalformedRequest, "there is no request");
-  const auto view = [](const grpc::Slice& slice) {
-    return std::string_view(reinterpret_cast<const char*>(slice.begin()), slice.size());
-  };
-  std::string joined;
-  if (slices.size() != 1) {
-    joined.reserve(buffer.Length());
-    for (const grpc::Slice& slice : slices) joined += view(slice);
-  }
-  absl::Status decoded = call.Decode(slices.size() == 1 ? view(slices[0]) : joined);
-  for (const grpc::Slice& slice : slices) {
-    core::WipeMemory(const_cast<std::uint8_t*>(slice.begin()), slice.size());
-  }
-  buffer.Clear();
-  return decoded;
-}
-
-// The bytes come from `new`, so that they are wiped once gRPC has sent them.
-grpc::ByteBuffer Encode(const Message& message) {
-  const std::size_t size = message.ByteSizeLong();
-  auto* bytes = new std::uint8_t[size];
-  message.SerializeWithCachedSizesToArray(bytes);
-  const grpc::Slice slice(bytes, size, [](void* p) { delete[] static_cast<std::uint8_t*>(p); });
-  return {&slice, 1};
-}
 
 // One gRPC call: a single Call, or a stream of them. It has one step pending at a time, on the
 // queue or in a lane, so its members need no lock. It deletes itself.
@@ -100,8 +71,9 @@ class Exchange : private Carrier {
   }
 
   void Conclude(const absl::Status& outcome) {
+    WipeRequest(request_);  // If it was refused before it was decoded.
     call_->Record(outcome);
-    if (outcome.ok()) return Reply(Encode(call_->response()));
+    if (outcome.ok()) return Reply(EncodeResponse(call_->response()));
     // Clients refuse trailers of over 8 KiB, and would report that instead.
     constexpr std::size_t kMaxMessageSize = 2048;
     context_.AddTrailingMetadata("mortise-reason", keystore::ReasonOf(outcome));

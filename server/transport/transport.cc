@@ -71,14 +71,13 @@ void RouteLibraryLogs() {
       });
 }
 
-void SetLimits(const Limits& limits, grpc::ServerBuilder& builder) {
-  constexpr std::size_t kBufferBytes = 96 << 20;
+void SetLimits(const Transport::Parts& parts, grpc::ServerBuilder& builder) {
   constexpr int kReflectionThreads = 16;  // Each open reflection stream holds one.
   builder.SetResourceQuota(
-      grpc::ResourceQuota("mortised").Resize(kBufferBytes).SetMaxThreads(kReflectionThreads));
+      grpc::ResourceQuota("mortised").Resize(parts.buffer_bytes).SetMaxThreads(kReflectionThreads));
   builder.SetMaxReceiveMessageSize(keystore::kMaxMessageSize);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
-                             static_cast<int>(limits.calls_per_connection));
+                             static_cast<int>(parts.limits.calls_per_connection));
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
@@ -113,13 +112,12 @@ class GrpcTransport final : public Transport {
 
   absl::Status Start() {
     const Parts& parts = board_.parts;
-    RouteLibraryLogs();
     // Debian builds Abseil with this check on, which takes a global lock for each mutex of gRPC's.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
     grpc::ServerBuilder builder;
-    SetLimits(parts.limits, builder);
+    SetLimits(parts, builder);
     for (auto& [name, service] : board_.services) builder.RegisterService(&service);
     builder.RegisterService(&health_.service());
     board_.queue = builder.AddCompletionQueue();
@@ -187,6 +185,7 @@ class GrpcTransport final : public Transport {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(const Parts& parts) {
+  RouteLibraryLogs();
   auto transport = std::make_unique<GrpcTransport>(parts);
   RETURN_IF_ERROR(transport->Start());
   return transport;

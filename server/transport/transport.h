@@ -24,6 +24,8 @@ class Transport {
     Lanes& lanes;
     Limits limits;
     std::size_t processors;
+    // For all connections together. Past it, gRPC closes idle connections and cancels calls.
+    std::size_t buffer_bytes = 96 << 20;
   };
 
   // Serves the router's methods, health and reflection, on the connections that it is given.

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import programs
-from harness.access import Pipeline, needs_root
+from harness.access import Pipeline, client_as, needs_root
 from harness.api import NOT_SERVING, SERVING, Client, Code, pb, refused
 from harness.daemon import wait_until
 from harness.pki import Holder, install_server_certificate
@@ -201,3 +201,7 @@ def test_secrets_in_messages_are_wiped(daemon):
     assert client.Decrypt(key=name, ciphertext=sealed).plaintext == plaintext
     wait_until(lambda: daemon.metric("mortise_calls_in_flight") == 0)
     assert memory_holds(name.encode(), marker) == {name.encode()}
+    with client_as(daemon, 54321) as stranger:
+        with refused(Code.PERMISSION_DENIED, "UNKNOWN_CALLER"):
+            stranger.Encrypt(key=name, plaintext=plaintext)
+        assert not memory_holds(marker)

@@ -28,8 +28,10 @@ CLIENTS = 1000
 CAP = 256 << 20
 SECRET = bytes(range(32))
 ROOM = "[limits]\nconnections = 2000\nconnections_per_user = 2000\n"
+# Other builds take the same load, but only this one's memory is judged.
+RELEASE = programs.BIN.parent.name == "release"
 
-pytestmark = pytest.mark.skipif(programs.BIN.parent.name != "release", reason="memory is measured")
+pytestmark = pytest.mark.skipif(bool(programs.EMULATOR), reason="too slow to be loaded")
 
 
 def mebibytes(daemon, field="VmRSS"):
@@ -126,8 +128,8 @@ def test_a_soak_gives_no_wrong_answer_and_keeps_its_memory_flat(new_daemon):
     for client in clients:
         client.close()
     print(f"\n{SECONDS} s: {dict(rounds)}; MiB: {[round(figure) for figure in memory]}")
-    assert max(memory) < CAP >> 20
-    if SECONDS >= 300:  # Before that, the cache of versions is still filling.
+    assert not RELEASE or max(memory) < CAP >> 20
+    if RELEASE and SECONDS >= 300:  # Before that, the cache of versions is still filling.
         assert max(memory[15:]) < 1.1 * max(memory[5:10])
     wait_until(lambda: daemon.metric("mortise_calls_in_flight") == 0)
 
@@ -135,6 +137,9 @@ def test_a_soak_gives_no_wrong_answer_and_keeps_its_memory_flat(new_daemon):
 @contextlib.contextmanager
 def capped(daemon):
     """In a cgroup below our own, where one can be made. The peak is checked in any case."""
+    if not RELEASE:
+        yield
+        return
     lines = (line.split(":") for line in Path("/proc/self/cgroup").read_text().splitlines())
     own = {kinds: path for _, kinds, path in lines}
     top, limit = ("memory", "memory.limit_in_bytes") if "memory" in own else ("", "memory.max")

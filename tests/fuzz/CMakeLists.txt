@@ -1,6 +1,7 @@
 add_library(mortise_fuzz_targets STATIC
-  arithmetic.cc encodings.cc handlers.cc rules.cc stored_formats.cc targets.cc)
-target_link_libraries(mortise_fuzz_targets PUBLIC mortise_server mortise_records OpenSSL::Crypto)
+  arithmetic.cc connections.cc encodings.cc handlers.cc rules.cc stored_formats.cc targets.cc)
+target_link_libraries(mortise_fuzz_targets
+  PUBLIC mortise_grpc_transport mortise_records OpenSSL::Crypto)
 
 add_executable(fuzz_test replay_test.cc)
 target_compile_definitions(fuzz_test PRIVATE MORTISE_FINDINGS="${CMAKE_CURRENT_SOURCE_DIR}/findings")

@@ -3,13 +3,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 
-#include "keystore/algorithms/algorithm.h"
-#include "server/calls/call.h"
-#include "server/log.h"
-#include "server/services/services.h"
-#include "tests/fuzz/targets.h"
+#include "tests/fuzz/backend.h"
 
 namespace mortise::test {
 namespace {
@@ -79,7 +74,7 @@ constexpr std::string_view kRequests[] = {
 // They would end the run's usefulness, stretch a passphrase for a second, or look for a TPM.
 constexpr std::string_view kLeftOut[] = {"Seal", "AddProtector", "BeginBackup"};
 
-// The daemon without its transport.
+// Hands requests to a backend, as a transport would.
 class Box final : private server::Carrier {
  public:
   Box() {
@@ -102,7 +97,7 @@ class Box final : private server::Carrier {
     if (method == nullptr || name == input) return absl::UnimplementedError("");
     // Long enough for anything but the search for an RSA key.
     deadline_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
-    server::Call call(environment_, *method, *this);
+    server::Call call(backend_.environment, *method, *this);
     absl::Status status = call.Admit();
     if (status.ok()) status = call.Decode(input.substr(name.size() + 1));
     for (std::optional<server::Lane> lane; status.ok() && lane != call.lane();) {
@@ -119,26 +114,9 @@ class Box final : private server::Carrier {
   }
 
  private:
-  struct Folder {
-    Folder() { Insist(mkdtemp(path.data()) != nullptr); }
-    ~Folder() { std::filesystem::remove_all(path); }
-    std::string path = std::filesystem::temp_directory_path() / "mortise-fuzz-XXXXXX";
-  };
-
-  static std::unique_ptr<keystore::KeyStore> NewStore(const std::string& folder) {
-    server::ConfigureLog(server::LogLevel::kError, server::LogFormat::kPlain);
-    keystore::Options options;
-    options.data_dir = folder + "/data";
-    options.key_file = folder + "/key";
-    options.allow_legacy = true;
-    options.maintenance_thread = false;
-    Insist(keystore::KeyStore::Init({options.data_dir, options.key_file}).ok());
-    return *keystore::KeyStore::Open(options);
-  }
-
   const server::Method* MethodCalled(std::string_view name) const {
     if (std::count(std::begin(kLeftOut), std::end(kLeftOut), name) != 0) return nullptr;
-    for (const server::Method& method : router_.methods()) {
+    for (const server::Method& method : backend_.router.methods()) {
       if (method.name == name) return &method;
     }
     return nullptr;
@@ -152,14 +130,7 @@ class Box final : private server::Carrier {
     return late ? absl::DeadlineExceededError("") : absl::OkStatus();
   }
 
-  const Folder folder_;
-  server::AuditLog audit_{{folder_.path, 1 << 20, /*uses=*/true}};
-  const std::unique_ptr<keystore::KeyStore> store_ = NewStore(folder_.path);
-  const server::Router router_ = MakeRouter(*store_, audit_, [](server::Report& /*report*/) {});
-  const server::Published<server::Rules> rules_{server::Rules()};
-  server::CallCounts counts_{router_.methods().size(), keystore::AllAlgorithms().size()};
-  server::RateLimiter limiter_;
-  const server::CallEnvironment environment_{rules_, counts_, store_->gate(), limiter_, audit_};
+  Backend backend_;
   std::chrono::steady_clock::time_point deadline_;
   mutable unsigned polls_ = 0;
 };

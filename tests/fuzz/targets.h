@@ -17,9 +17,9 @@ struct FuzzTarget {
   bool (*run)(std::string_view input);
 };
 
-extern const FuzzTarget kEncodings, kStoredFormats, kRules, kHandlers, kArithmetic;
-inline const FuzzTarget* const kFuzzTargets[] = {&kEncodings, &kStoredFormats, &kRules, &kHandlers,
-                                                 &kArithmetic};
+extern const FuzzTarget kEncodings, kStoredFormats, kRules, kHandlers, kConnections, kArithmetic;
+inline const FuzzTarget* const kFuzzTargets[] = {&kEncodings, &kStoredFormats, &kRules,
+                                                 &kHandlers,  &kConnections,   &kArithmetic};
 
 inline void Insist(bool holds) {
   if (!holds) std::abort();

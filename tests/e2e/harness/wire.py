@@ -1,21 +1,131 @@
-"""gRPC as bytes on a socket."""
+"""gRPC as bytes on a socket, for callers that do what no client library would."""
 
+import contextlib
+import fcntl
+import socket
+import termios
+from dataclasses import dataclass
 from typing import Any
+
+_DATA, _HEADERS, _RESET, _SETTINGS, _PING, _GO_AWAY, _WINDOW_UPDATE = 0, 1, 3, 4, 6, 7, 8
+_END_STREAM, _ACK, _END_HEADERS = 1, 1, 4
+_INITIAL_WINDOW_SETTING, _FIRST_WINDOW, _MAX_FRAME = 4, 65535, 16384
+
+
+def _frame(kind: int, flags: int, stream: int, payload: bytes) -> bytes:
+    return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
+
+
+_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + _frame(_SETTINGS, 0, 0, b"")
+
+
+def _headers(stream: int, path: str) -> bytes:
+    fields = {":method": "POST", ":scheme": "http", ":path": path, ":authority": "localhost"}
+    fields |= {"content-type": "application/grpc", "te": "trailers"}
+    block = "".join(f"\0{chr(len(k))}{k}{chr(len(v))}{v}" for k, v in fields.items()).encode()
+    return _frame(_HEADERS, _END_HEADERS, stream, block)
+
+
+def message_on_the_wire(request: Any) -> bytes:
+    body = request.SerializeToString()
+    return b"\0" + len(body).to_bytes(4) + body
 
 
 def one_call_on_the_wire(path: str, request: Any) -> bytes:
     """A whole HTTP/2 connection's worth of bytes, so that the sender can leave at once."""
+    data = _frame(_DATA, _END_STREAM, 1, message_on_the_wire(request))
+    return _GREETING + _headers(1, path) + data
 
-    def frame(kind: int, flags: int, stream: int, payload: bytes) -> bytes:
-        return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
 
-    fields = {":method": "POST", ":scheme": "http", ":path": path, ":authority": "localhost"}
-    fields |= {"content-type": "application/grpc", "te": "trailers"}
-    headers = "".join(f"\0{chr(len(k))}{k}{chr(len(v))}{v}" for k, v in fields.items()).encode()
-    body = request.SerializeToString()
-    return (
-        b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
-        + frame(4, 0, 0, b"")
-        + frame(1, 4, 1, headers)
-        + frame(0, 1, 1, b"\0" + len(body).to_bytes(4) + body)
-    )
+@dataclass
+class _Upload:
+    rest: memoryview
+    ends: bool
+    credit: int = 0  # The stream's window, less the initial one.
+
+
+class RawCaller:
+    """One connection that obeys flow control, and can stop anywhere in a message. It never waits.
+
+    `sent` counts the bytes of messages, and `cancelled` the calls that the daemon gave up for want
+    of memory.
+    """
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        connection.setblocking(False)
+        self.open, self.sent, self.cancelled = True, 0, 0
+        self._outgoing, self._incoming = bytearray(_GREETING), bytearray()
+        self._window = self._initial_window = _FIRST_WINDOW
+        self._uploads: dict[int, _Upload] = {}
+        self._next_stream = 1
+
+    @property
+    def sending(self) -> bool:
+        return self.open and bool(self._uploads or self._outgoing)
+
+    @property
+    def heard(self) -> bool:
+        """Whether the daemon has read all that there is to send, or has hung up."""
+        unread = any(fcntl.ioctl(self.connection, termios.TIOCOUTQ, bytes(4)))
+        return not self.open or not (self.sending or unread)
+
+    def call(self, path: str, message: bytes, length: int) -> None:
+        """Begins a call that sends only the first `length` bytes of the message."""
+        self._outgoing += _headers(self._next_stream, path)
+        upload = _Upload(memoryview(message)[:length], ends=length == len(message))
+        self._uploads[self._next_stream] = upload
+        self._next_stream += 2
+
+    def advance(self) -> None:
+        try:
+            with contextlib.suppress(BlockingIOError):
+                self._receive()
+            self._fill()
+            with contextlib.suppress(BlockingIOError):
+                del self._outgoing[: self.connection.send(self._outgoing)]
+        except ConnectionError:
+            self.open = False
+
+    def _fill(self) -> None:
+        for stream, upload in list(self._uploads.items()):
+            while upload.rest and len(self._outgoing) < 16 * _MAX_FRAME:
+                room = min(self._window, self._initial_window + upload.credit, _MAX_FRAME)
+                if room <= 0:
+                    break
+                piece, upload.rest = bytes(upload.rest[:room]), upload.rest[room:]
+                flags = _END_STREAM if upload.ends and not upload.rest else 0
+                self._outgoing += _frame(_DATA, flags, stream, piece)
+                self._window -= len(piece)
+                upload.credit -= len(piece)
+                self.sent += len(piece)
+            if not upload.rest:
+                del self._uploads[stream]
+
+    def _receive(self) -> None:
+        received = self.connection.recv(1 << 20)
+        self.open &= bool(received)
+        data = self._incoming
+        data += received
+        while len(data) >= (end := 9 + int.from_bytes(data[:3])):
+            self._take_frame(data[3], data[4], int.from_bytes(data[5:9]), bytes(data[9:end]))
+            del data[:end]
+
+    def _take_frame(self, kind: int, flags: int, stream: int, payload: bytes) -> None:
+        enhance_your_calm = 11
+        if kind == _SETTINGS and not flags & _ACK:
+            for at in range(0, len(payload), 6):
+                if int.from_bytes(payload[at : at + 2]) == _INITIAL_WINDOW_SETTING:
+                    self._initial_window = int.from_bytes(payload[at + 2 : at + 6])
+            self._outgoing += _frame(_SETTINGS, _ACK, 0, b"")
+        elif kind == _PING and not flags & _ACK:
+            self._outgoing += _frame(_PING, _ACK, 0, payload)
+        elif kind == _WINDOW_UPDATE and stream == 0:
+            self._window += int.from_bytes(payload)
+        elif kind == _WINDOW_UPDATE and stream in self._uploads:
+            self._uploads[stream].credit += int.from_bytes(payload)
+        elif kind == _RESET:
+            self.cancelled += int.from_bytes(payload) == enhance_your_calm
+            self._uploads.pop(stream, None)
+        elif kind == _GO_AWAY:
+            self.open = False
