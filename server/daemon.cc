@@ -1,7 +1,5 @@
 #include "server/daemon.h"
 
-#include <systemd/sd-daemon.h>
-
 #include <atomic>
 #include <ctime>
 
@@ -12,6 +10,7 @@
 #include "server/metrics/reports.h"
 #include "server/net/gate.h"
 #include "server/net/listener.h"
+#include "server/notices.h"
 #include "server/services/services.h"
 #include "server/store_tasks.h"
 #include "server/transport/transport.h"
@@ -109,7 +108,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   void OnSeal() override { Announce(/*sealed=*/true); }
   void Announce(bool sealed) {
     transport_->SetSealed(sealed);
-    sd_notify(0, sealed ? "STATUS=Sealed" : "STATUS=Serving");
+    Notify(sealed ? "STATUS=Sealed" : "STATUS=Serving");
   }
 
   bool ReloadTls() {

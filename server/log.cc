@@ -1,31 +1,111 @@
 #include "server/log.h"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <poll.h>
+#include <spdlog/details/log_msg.h>
+#include <spdlog/pattern_formatter.h>
+#include <unistd.h>
 
+#include <atomic>
+#include <cerrno>
 #include <chrono>
+#include <cstdio>
 #include <mutex>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "server/outbox.h"
 
 namespace mortise::server {
 namespace {
 
-struct Logger {
-  Logger() { SetFormat(LogFormat::kPlain); }
+// Not through stdio, whose `stderr` leads back into the log, and loses what a non-blocking
+// descriptor has no room for.
+bool WriteToStandardError(std::string_view text) {
+  while (!text.empty()) {
+    if (const ssize_t count = write(STDERR_FILENO, text.data(), text.size()); count >= 0) {
+      text.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd room{STDERR_FILENO, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
 
-  void SetFormat(LogFormat wanted) {
-    format = wanted;
-    lines.set_pattern(format == LogFormat::kJson
-                          ? R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l","message":"%v"})"
-                          : "%Y-%m-%dT%T.%eZ %l: %v",
-                      spdlog::pattern_time_type::utc);
+class LineFormat {
+ public:
+  LineFormat() { Set(LogFormat::kPlain); }
+
+  void Set(LogFormat format) {
+    const std::lock_guard lock(mutex_);
+    json_ = format == LogFormat::kJson;
+    pattern_ = std::make_unique<spdlog::pattern_formatter>(
+        json_ ? R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l","message":"%v"})"
+              : "%Y-%m-%dT%T.%eZ %l: %v",
+        spdlog::pattern_time_type::utc);
   }
 
-  std::mutex mutex;
-  LogFormat format = LogFormat::kPlain;
-  spdlog::logger lines{"mortised", std::make_shared<spdlog::sinks::stderr_sink_st>()};
+  std::string Apply(LogLevel level, std::string_view message) {
+    constexpr spdlog::level::level_enum kLevels[] = {spdlog::level::debug, spdlog::level::info,
+                                                     spdlog::level::warn, spdlog::level::err};
+    std::string text = Printable(message);
+    const std::lock_guard lock(mutex_);
+    if (json_) text = absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}});
+    spdlog::memory_buf_t line;
+    pattern_->format({"mortised", kLevels[static_cast<int>(level)], text}, line);
+    return {line.data(), line.size()};
+  }
+
+ private:
+  std::mutex mutex_;
+  bool json_ = false;
+  std::unique_ptr<spdlog::pattern_formatter> pattern_;
+};
+
+// A line should be out before what it announces happens, above all a library's abort. So the thread
+// that logs it lingers, but all threads together for only 200 ms in any period of 10 s, and none
+// while the reader is stalled.
+class Lingering {
+ public:
+  void Await(Outbox& outbox) {
+    const Clock::time_point start = Clock::now();
+    const Clock::duration allowed = Borrow(start);
+    if (allowed == Clock::duration::zero()) return;
+    outbox.Flush(allowed, /*stall=*/kAllowance);
+    const std::lock_guard lock(mutex_);
+    left_ += allowed - std::min(allowed, Clock::now() - start);
+  }
+
+ private:
+  using Clock = Outbox::Clock;
+  static constexpr Clock::duration kAllowance = std::chrono::milliseconds(200);
+  static constexpr Clock::duration kPeriod = std::chrono::seconds(10);
+
+  // Half, which leaves some for the other threads.
+  Clock::duration Borrow(Clock::time_point now) {
+    const std::lock_guard lock(mutex_);
+    if (now >= period_end_) {
+      period_end_ = now + kPeriod;
+      left_ = kAllowance;
+    }
+    const Clock::duration half = left_ / 2;
+    left_ -= half;
+    return half;
+  }
+
+  std::mutex mutex_;
+  Clock::time_point period_end_;
+  Clock::duration left_{};
+};
+
+struct Logger {
+  std::atomic<LogLevel> level = LogLevel::kInfo;
+  LineFormat format;
+  std::unique_ptr<Outbox> outbox;  // Null until DetachLog.
+  Lingering lingering;
 };
 
 // Never destroyed, since gRPC's threads may log while the process exits.
@@ -34,10 +114,19 @@ Logger& TheLogger() {
   return *logger;
 }
 
-spdlog::level::level_enum ToSpdlog(LogLevel level) {
-  constexpr spdlog::level::level_enum kLevels[] = {spdlog::level::debug, spdlog::level::info,
-                                                   spdlog::level::warn, spdlog::level::err};
-  return kLevels[static_cast<int>(level)];
+bool DeliverLine(const std::string& line, std::uint64_t missed) {
+  if (missed == 0) return WriteToStandardError(line);
+  const std::string gap = keystore::Concat(missed, " log lines were dropped here, since standard ",
+                                           "error did not take them");
+  return WriteToStandardError(TheLogger().format.Apply(LogLevel::kWarning, gap) + line);
+}
+
+ssize_t LogLibraryOutput(void* /*cookie*/, const char* data, std::size_t size) {
+  for (const absl::string_view line :
+       absl::StrSplit(absl::string_view(data, size), '\n', absl::SkipEmpty())) {
+    Log(LogLevel::kWarning, "a library says: ", line);
+  }
+  return static_cast<ssize_t>(size);
 }
 
 }  // namespace
@@ -55,24 +144,43 @@ std::string Printable(std::string_view text) {
 }
 
 void ConfigureLog(LogLevel level, LogFormat format) {
-  Logger& logger = TheLogger();
-  const std::lock_guard lock(logger.mutex);
-  logger.lines.set_level(ToSpdlog(level));
-  logger.SetFormat(format);
+  TheLogger().level = level;
+  TheLogger().format.Set(format);
 }
 
-bool IsLogged(LogLevel level) { return TheLogger().lines.should_log(ToSpdlog(level)); }
+bool IsLogged(LogLevel level) { return level >= TheLogger().level; }
 
 void WriteLog(LogLevel level, std::string_view message) {
   if (!IsLogged(level)) return;
   Logger& logger = TheLogger();
-  std::string line = Printable(message);
-  const std::lock_guard lock(logger.mutex);
-  if (logger.format == LogFormat::kJson) {
-    line = absl::StrReplaceAll(line, {{"\\", "\\\\"}, {"\"", "\\\""}});
+  std::string line = logger.format.Apply(level, message);
+  if (logger.outbox) {
+    logger.outbox->Post(std::move(line));
+    logger.lingering.Await(*logger.outbox);
+  } else {
+    WriteToStandardError(line);
   }
-  logger.lines.log(ToSpdlog(level), spdlog::string_view_t(line));
 }
+
+// spdlog's own queue would not do: it is bounded in lines rather than bytes, and cannot be flushed
+// with a deadline.
+void DetachLog() {
+  constexpr std::size_t kMaxWaitingBytes = 256 << 10;
+  TheLogger().outbox = std::make_unique<Outbox>(kMaxWaitingBytes, DeliverLine);
+  // libpq and tpm2-tss print some things with no hook to catch them.
+  if (FILE* const stream =
+          fopencookie(nullptr, "w", {nullptr, LogLibraryOutput, nullptr, nullptr})) {
+    std::setvbuf(stream, nullptr, _IOLBF, BUFSIZ);
+    stderr = stream;
+  }
+}
+
+void FlushLog() {
+  if (!TheLogger().outbox) return;
+  TheLogger().outbox->Flush(std::chrono::seconds(10), /*stall=*/std::chrono::seconds(5));
+}
+
+std::uint64_t DroppedLogLines() { return TheLogger().outbox ? TheLogger().outbox->dropped() : 0; }
 
 void WarnSparingly(std::string_view message) {
   using Clock = std::chrono::steady_clock;

@@ -9,6 +9,7 @@
 #include "keystore/key_store.h"
 #include "server/config/command_line.h"
 #include "server/daemon.h"
+#include "server/notices.h"
 #include "server/store_tasks.h"
 #include "server/system.h"
 
@@ -62,7 +63,7 @@ int AwaitSignal(const sigset_t& signals, Daemon& daemon) {
   if (watched) pause = std::min(pause, absl::Microseconds(microseconds / 2));
   const timespec interval = absl::ToTimespec(pause);
   while (true) {
-    if (watched && daemon.TakePulse()) sd_notify(0, "WATCHDOG=1");
+    if (watched && daemon.TakePulse()) Notify("WATCHDOG=1");
     const int signal = sigtimedwait(&signals, nullptr, &interval);
     if (signal > 0) return signal;
     daemon.RetryUnseal();
@@ -70,8 +71,8 @@ int AwaitSignal(const sigset_t& signals, Daemon& daemon) {
 }
 
 void NotifyReady(const Daemon& daemon, bool reload_good) {
-  sd_notifyf(0, "READY=1\nSTATUS=%s%s", daemon.sealed() ? "Sealed" : "Serving",
-             reload_good ? "" : ", but the last reload was refused");
+  Notify(Concat("READY=1\nSTATUS=", daemon.sealed() ? "Sealed" : "Serving",
+                reload_good ? "" : ", but the last reload was refused"));
 }
 
 absl::Status Serve(const CommandLine& line) {
@@ -80,21 +81,23 @@ absl::Status Serve(const CommandLine& line) {
   sigemptyset(&signals);
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  DetachLog();
 
   ASSIGN_OR_RETURN(Setup setup, Setup::Load(line.sources));
   RETURN_IF_ERROR(SelectAndTestKernels());
   ASSIGN_OR_RETURN(auto daemon, Daemon::Start(std::move(setup), line));
   NotifyReady(*daemon, /*reload_good=*/true);
   while (AwaitSignal(signals, *daemon) == SIGHUP) {
-    sd_notify(0, "RELOADING=1");
+    Notify("RELOADING=1");
     const bool reload_good = daemon->Reload();
     daemon->RetryUnseal();
     NotifyReady(*daemon, reload_good);
   }
-  sd_notify(0, "STOPPING=1");
+  Notify("STOPPING=1");
   Log(LogLevel::kInfo, "stopping");
   daemon.reset();
   Log(LogLevel::kInfo, "stopped");
+  FlushNotices();
   return absl::OkStatus();
 }
 
@@ -115,5 +118,7 @@ int main(int argc, char** argv) {
   const std::variant<CommandLine, int> line = ParseCommandLine(argc, argv);
   if (const int* exit_code = std::get_if<int>(&line)) return *exit_code;
   const absl::Status outcome = Run(std::get<CommandLine>(line));
-  return outcome.ok() ? 0 : Fail(outcome);
+  const int exit_code = outcome.ok() ? 0 : Fail(outcome);
+  FlushLog();
+  return exit_code;
 }

@@ -35,6 +35,12 @@ std::size_t ProcessorCount() {
 }
 
 absl::Status PrepareProcess() {
+  // If standard error is closed, the next file opened would take its number, and get the log.
+  Descriptor filler(open("/dev/null", O_RDWR));
+  while (filler.valid() && filler.number() <= STDERR_FILENO) {
+    filler.Release();
+    filler = Descriptor(open("/dev/null", O_RDWR));
+  }
   const rlimit no_core{0, 0};
   if (setrlimit(RLIMIT_CORE, &no_core) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0) {
     return SystemError("cannot switch core dumps off");

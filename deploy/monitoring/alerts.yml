@@ -56,6 +56,10 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "The files on disk are not those in force"}
+      - alert: MortiseLogLinesDropped
+        expr: increase(mortise_log_dropped_lines_total[15m]) > 0
+        labels: {severity: warning}
+        annotations: {summary: "Lines of the daemon's log have been dropped"}
       - alert: MortiseAuditFailing
         expr: min without (log) (mortise_audit_writable) == 0
         for: 5m

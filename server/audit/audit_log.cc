@@ -53,11 +53,23 @@ AuditEvent WithOptions(AuditEvent event, const AuditOptions& options) {
 }
 
 AuditLog::AuditLog(const AuditOptions& options)
-    : changes_(NewWriter("changes", options, key_)), access_(NewWriter("access", options, key_)) {
+    : changes_(NewWriter("changes", options, *key_)), access_(NewWriter("access", options, *key_)) {
   Reconfigure(options);
 }
 
-AuditLog::~AuditLog() = default;
+AuditLog::~AuditLog() {
+  const auto deadline = AuditWriter::Clock::now() + std::chrono::seconds(5);
+  changes_->Stop();
+  access_->Stop();
+  const bool changes_stopped = changes_->AwaitStop(deadline);
+  if (access_->AwaitStop(deadline) && changes_stopped) return;
+  // Nothing can call a thread back from a stalled write, so all that it uses stays until the exit.
+  key_->Wipe();
+  static auto* const abandoned = new std::vector<std::shared_ptr<void>>;
+  abandoned->emplace_back(std::move(changes_));
+  abandoned->emplace_back(std::move(access_));
+  abandoned->emplace_back(std::move(key_));
+}
 
 void AuditLog::Reconfigure(const AuditOptions& options) {
   uses_ = options.uses;

@@ -29,6 +29,7 @@ struct AuditSubject {
 class AuditLog {
  public:
   explicit AuditLog(const AuditOptions& options);
+  // Waits 5 s at most for the last lines to be written.
   ~AuditLog();
 
   // Takes the options that a reload can change.
@@ -57,7 +58,7 @@ class AuditLog {
   // Also writes the refusals that are waiting, while the key is there for them.
   void RecordInBoth(const AuditEvent& event);
 
-  AuditKey& key() { return key_; }
+  AuditKey& key() { return *key_; }
   AuditWriter& changes() { return *changes_; }
   AuditWriter& access() { return *access_; }
   void Fill(Report& report);
@@ -67,8 +68,8 @@ class AuditLog {
                      const google::protobuf::Message* response);
 
   std::atomic<bool> uses_ = false, refuse_ = false;
-  AuditKey key_;
-  const std::unique_ptr<AuditWriter> changes_, access_;
+  std::unique_ptr<AuditKey> key_ = std::make_unique<AuditKey>();
+  std::unique_ptr<AuditWriter> changes_, access_;
 };
 
 // Adds the options that a reload can change.

@@ -22,15 +22,25 @@ AuditWriter::AuditWriter(std::string_view name, const std::string& path, std::ui
     : chain_(name, path, max_bytes, key, std::move(start)) {}
 
 AuditWriter::~AuditWriter() {
-  {
-    const Lock lock(mutex_);
-    stopping_ = true;
-  }
-  work_.notify_one();
+  Stop();
   thread_.join();
-  if (const std::uint64_t lost = accepted_ - written_ + lost_unreported_; lost > 0) {
-    Log(LogLevel::kError, lost, " events never reached the audit log of ", name());
-  }
+}
+
+void AuditWriter::Stop() {
+  const Lock lock(mutex_);
+  stopping_ = true;
+  work_.notify_one();
+}
+
+bool AuditWriter::AwaitStop(Clock::time_point deadline) {
+  Lock lock(mutex_);
+  const bool stopped = progress_.wait_until(lock, deadline, [this] { return stopped_; });
+  const std::uint64_t lost = accepted_ - written_ + lost_unreported_;
+  lock.unlock();
+  if (!stopped)
+    Log(LogLevel::kError, "the audit log of ", name(), " has stalled, and is left open");
+  if (lost > 0) Log(LogLevel::kError, lost, " events never reached the audit log of ", name());
+  return stopped;
 }
 
 absl::Status AuditWriter::Append(AuditEvent event, Wait wait, Clock::duration patience) {
@@ -107,11 +117,14 @@ bool AuditWriter::Enqueue(AuditEvent event, bool past_bound) {
 void AuditWriter::Serve() {
   Lock lock(mutex_);
   for (AwaitWork(lock); !stopping_; AwaitWork(lock)) RunRound(lock);
-  if (rounds_begun_ == 0 && queue_.empty() && refusals_.empty()) return;
-  RunRound(lock);
-  Enqueue(AuditEvent("Stop"), true);
-  sync_wanted_ = accepted_;
-  RunRound(lock);
+  if (rounds_begun_ > 0 || !queue_.empty() || !refusals_.empty()) {
+    RunRound(lock);
+    Enqueue(AuditEvent("Stop"), true);
+    sync_wanted_ = accepted_;
+    RunRound(lock);
+  }
+  stopped_ = true;
+  progress_.notify_all();
 }
 
 // With nothing to write there is no timer, and an idle daemon leaves the disk alone.

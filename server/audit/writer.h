@@ -31,8 +31,13 @@ class AuditWriter {
 
   AuditWriter(std::string_view name, const std::string& path, std::uint64_t max_bytes,
               const AuditKey& key, AuditEvent start);
-  // Ends the run with a line that says so, if it has any other.
+  // Stops, and waits for the thread however long that takes.
   ~AuditWriter();
+
+  // Ends the run with a line that says so, if it has any other.
+  void Stop();
+  // False if the file still holds the thread up at `deadline`. Logs what was never written.
+  bool AwaitStop(Clock::time_point deadline);
 
   // OK if the event has reached the file within `patience`, or was not to be waited for. If not, it
   // is still kept for later, or counted as lost.
@@ -77,7 +82,7 @@ class AuditWriter {
   Clock::time_point round_start_;
   std::uint64_t lost_unreported_ = 0;
   absl::Status failure_;
-  bool stopping_ = false;
+  bool stopping_ = false, stopped_ = false;
 
   std::thread thread_{&AuditWriter::Serve, this};
 };

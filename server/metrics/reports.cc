@@ -14,6 +14,7 @@
 #include "keystore/mpin/realms.h"
 #include "keystore/sealing/custody.h"
 #include "server/calls/router.h"
+#include "server/log.h"
 #include "server/metrics/call_counts.h"
 #include "server/net/gate.h"
 
@@ -157,6 +158,8 @@ void ReportCustody(keystore::KeyStore& store, Report& report) {
 void ReportProcess(Report& report) {
   report.Gauge("build_info", "The daemon's version.", 1, {{"version", MORTISE_VERSION}});
   report.Gauge("start_timestamp_seconds", "When the daemon started.", kStartTime);
+  report.Counter("log_dropped_lines_total", "Log lines that standard error did not take.",
+                 DroppedLogLines());
   for (const host::NamedFeature& feature : host::FeatureNames()) {
     if (!core::HasFeatures(feature.feature)) continue;
     report.Gauge("processor_feature_info", "Processor features that the kernels may use.", 1,

@@ -113,6 +113,16 @@ tests:
             exp_annotations: {summary: "The files on disk are not those in force"}
   - interval: 1m
     input_series:
+      - {series: 'mortise_log_dropped_lines_total{instance="good"}', values: 7+0x40}
+      - {series: 'mortise_log_dropped_lines_total{instance="bad"}', values: 0+1x40}
+    alert_rule_test:
+      - alertname: MortiseLogLinesDropped
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations: {summary: "Lines of the daemon's log have been dropped"}
+  - interval: 1m
+    input_series:
       - {series: 'mortise_audit_writable{log="changes",instance="good"}', values: 1+0x40}
       - {series: 'mortise_audit_writable{log="changes",instance="bad"}', values: 0+0x40}
     alert_rule_test:

@@ -46,7 +46,6 @@ class Daemon:
         # The daemon tells this socket when it is ready, as it would tell systemd.
         self._notices = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
         self._notices.bind(str(folder / "notify"))
-        # Read at once, since a full socket would hold the daemon up.
         self._unread: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._read_notices, daemon=True).start()
 
