@@ -6,7 +6,7 @@ pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
 
 file(GLOB sources CONFIGURE_DEPENDS
   access/*.cc audit/*.cc calls/*.cc config/*.cc metrics/*.cc net/*.cc services/*.cc
-  log.cc notices.cc outbox.cc system.cc)
+  log.cc notices.cc openssl_random.cc outbox.cc system.cc)
 add_library(mortise_server STATIC ${sources})
 target_compile_definitions(mortise_server PUBLIC MORTISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mortise_server

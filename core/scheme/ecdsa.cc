@@ -14,6 +14,27 @@ using Number = BoundedBytes<kMaxFieldBytes>;
 using Numbers = BoundedBytes<kMaxBatch * kMaxFieldBytes>;
 using Points = BoundedBytes<kMaxBatch * kMaxPointBytes>;
 
+constexpr std::size_t kHedgeBytes = 32;
+
+// The fresh bytes of one batch's nonces. One draw serves them all, since each may be a system call.
+class BatchHedges final : public RandomSource {
+ public:
+  BatchHedges(RandomSource* random, std::size_t count) {
+    if (random == nullptr) return;
+    unused_ = MutableBytes(bytes_).first(count * kHedgeBytes);
+    random->Fill(unused_);
+  }
+
+  void Fill(MutableBytes out) override {
+    Copy(unused_.first(out.size()), out);
+    unused_ = unused_.subspan(out.size());
+  }
+
+ private:
+  SecretArray<kMaxBatch * kHedgeBytes> bytes_;
+  MutableBytes unused_;
+};
+
 ByteView Cut(const Curve& curve, ByteView digest) {
   return digest.first(std::min(digest.size(), curve.bytes));
 }
@@ -25,7 +46,7 @@ ByteView Cut(const Curve& curve, ByteView digest) {
   const Curve& curve = key.curve();
   Number reduced(curve.order_bytes());
   SigningGroup::Of(curve).ReduceScalar(Cut(curve, digest), reduced);
-  SecretArray<32> fresh;
+  SecretArray<kHedgeBytes> fresh;
   if (random != nullptr) random->Fill(fresh);
   HmacDrbg nonces(hash, key.secret().last(curve.order_bytes()), reduced,
                   random != nullptr ? ByteView(fresh) : ByteView());
@@ -78,8 +99,10 @@ void EcdsaSignBatch(const EcPrivateKey& key, HashId hash, Span<const ByteView> d
   Require(signatures.size() == digests.size() * 2 * bytes);
   InBatches(digests.size(), [&](std::size_t first, std::size_t count) {
     Secret<Numbers> nonces = Numbers(count * bytes);
+    BatchHedges hedges(random, count);
     for (std::size_t i = 0; i < count; ++i) {
-      DrawNonce(key, hash, digests[first + i], random, 0, Item(MutableBytes(nonces), i, bytes));
+      DrawNonce(key, hash, digests[first + i], random != nullptr ? &hedges : nullptr, 0,
+                Item(MutableBytes(nonces), i, bytes));
     }
     const MutableBytes part = signatures.subspan(first * 2 * bytes, count * 2 * bytes);
     if (SignWithNonces(key, digests.subspan(first, count), nonces, part)) return;

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "tests/support/bytes.h"
+#include "tests/support/snapshot.h"
 
 namespace mortise::test {
 namespace {
@@ -19,7 +20,7 @@ Bytes Draw(std::size_t size) {
   return bytes;
 }
 
-TEST(SystemRandomTest, NeverRepeatsAcrossRefillsAndReseeds) {
+TEST(SystemRandomTest, NeverRepeats) {
   std::set<Bytes> seen = {Bytes(12)};
   for (int i = 0; i < 12000; ++i) ASSERT_TRUE(seen.insert(Draw(12)).second) << i;
 }
@@ -30,6 +31,19 @@ TEST(SystemRandomTest, FillsALongRequestEvenly) {
   // Ten standard deviations either way.
   EXPECT_GT(*std::min_element(counts, counts + 256), 704U);
   EXPECT_LT(*std::max_element(counts, counts + 256), 1344U);
+}
+
+TEST(SystemRandomTest, TwoResumesOfOneSnapshotDiffer) {
+  // The control: a generator whose state is in memory does repeat.
+  SeededRandom in_memory;
+  const auto next = [&] { return in_memory.Next(32); };
+  ASSERT_EQ(InResumedSnapshot(next), InResumedSnapshot(next));
+
+  for (const std::size_t size : {12, 32, 4096}) {
+    Draw(size);
+    const auto draw = [size] { return Draw(size); };
+    EXPECT_NE(InResumedSnapshot(draw), InResumedSnapshot(draw)) << size;
+  }
 }
 
 TEST(SystemRandomTest, ChildDoesNotRepeatItsParent) {

@@ -1,6 +1,8 @@
 // A batch, or a key's table, gives exactly what single calls do, which the other tests check.
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include <algorithm>
 
 #include "core/scheme/ecdh.h"
@@ -61,6 +63,21 @@ TEST(BatchTest, EcdsaSignsAndVerifiesWithATable) {
       EXPECT_TRUE(EcdsaVerify(public_key, digests[i], single, &table));
       EXPECT_FALSE(EcdsaVerify(public_key, digests[i + 1], single, &table));
     }
+  });
+}
+
+TEST(BatchTest, EcdsaHedgesEachSignatureOnItsOwn) {
+  OnSampleCurves([](const Curve& curve, const EcPrivateKey& key, test::SeededRandom& random) {
+    if (curve.form == CurveForm::kMontgomery) return;
+    const std::vector<Bytes> digests(kBatchItems, random.Next(32));
+    Bytes all(kBatchItems * 2 * curve.bytes);
+    EcdsaSignBatch(key, HashId::kSha256, ViewsOf(digests), &random, all);
+    std::set<Bytes> different;
+    for (std::size_t i = 0; i < kBatchItems; ++i) {
+      different.insert(test::ToBytes(ByteView(all).subspan(i * 2 * curve.bytes, 2 * curve.bytes)));
+    }
+    EXPECT_EQ(different.size(), kBatchItems);
+    EXPECT_TRUE(EcdsaVerify(key.DerivePublicKey(), digests[0], *different.begin()));
   });
 }
 
