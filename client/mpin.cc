@@ -6,6 +6,7 @@
 #include "core/ct/choice.h"
 #include "core/host/status_macros.h"
 #include "core/host/system_random.h"
+#include "core/host/timing.h"
 
 namespace mortise::client::mpin {
 namespace {
@@ -103,6 +104,7 @@ absl::StatusOr<Secret> IssueServerSecret(const Client& authority, const v1::KeyR
 }
 
 absl::StatusOr<Secret> MakeToken(const Shares& client_secret, const Pin& pin) {
+  const host::DataIndependentTiming timing;
   ASSIGN_OR_RETURN(const core::G1Point sum, SumOfShares(client_secret, Kind::kClientSecret));
   Secret token = client_secret.front();
   token.kind = Kind::kToken;
@@ -127,6 +129,7 @@ absl::StatusOr<std::optional<SessionKey>> LogIn(const Client& server, const Secr
   RETURN_IF_ERROR(StatusOf(verdict.outcome()));
   if (!options.agree_key) return std::optional<SessionKey>();
 
+  const host::DataIndependentTiming timing;
   const absl::StatusOr<SessionKey> key = prover.AgreeKey(verdict.t());
   const core::MutableBytes theirs = core::AsMutableBytes(*verdict.mutable_session_key());
   // Whether both sides agree is the answer.
@@ -164,6 +167,7 @@ absl::Status StatusOf(v1::Outcome outcome) {
 
 absl::StatusOr<Prover> Prover::Begin(const Secret& token, const Pin& pin, const Shares& time_permit,
                                      bool agree_key) {
+  const host::DataIndependentTiming timing;
   ASSIGN_OR_RETURN(const core::G1Point point, SumOfShares({token}, Kind::kToken));
   std::optional<core::mpin::TimePermit> permit;
   if (!time_permit.empty()) {
@@ -192,12 +196,14 @@ v1::Commitment Prover::Commitment() const {
 }
 
 absl::StatusOr<std::string> Prover::Respond(std::string_view y) {
+  const host::DataIndependentTiming timing;
   return EncodedAnswer(client_.Respond(core::AsBytes(y)),
                        "the challenge is malformed, or this login has answered before");
 }
 
 absl::StatusOr<std::string> Prover::RespondInOnePass(std::uint32_t timestamp,
                                                      std::string_view message) {
+  const host::DataIndependentTiming timing;
   if (message.size() > core::mpin::kMaxMessageBytes) {
     return absl::InvalidArgumentError("M-Pin signs 256 bytes at most: sign the message's hash");
   }
@@ -206,6 +212,7 @@ absl::StatusOr<std::string> Prover::RespondInOnePass(std::uint32_t timestamp,
 }
 
 absl::StatusOr<SessionKey> Prover::AgreeKey(std::string_view t) const {
+  const host::DataIndependentTiming timing;
   if (const std::optional<SessionKey> key = client_.AgreeKey(core::AsBytes(t))) return *key;
   return absl::InvalidArgumentError(
       "no key was agreed: `t` is malformed, or the login has not answered or did not ask for one");

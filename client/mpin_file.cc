@@ -14,6 +14,7 @@
 #include "core/ct/choice.h"
 #include "core/encoding/hex.h"
 #include "core/host/status_macros.h"
+#include "core/host/timing.h"
 #include "core/pairing/points.h"
 
 namespace mortise::client::mpin {
@@ -107,6 +108,7 @@ bool SurvivesAsText(const std::string& identity) {
 std::string_view NameOf(Kind kind) { return kKindNames[static_cast<int>(kind)]; }
 
 absl::Status Secret::SetPoint(std::string_view curve_name, core::ByteView encoded) {
+  const host::DataIndependentTiming timing;
   const std::string name =
       absl::AsciiStrToLower(std::string(curve_name.substr(curve_name.rfind('-') + 1)));
   curve = core::FindPairingCurve(name);
@@ -122,6 +124,7 @@ absl::Status Secret::SetPoint(std::string_view curve_name, core::ByteView encode
 }
 
 absl::StatusOr<Secret> Secret::Parse(std::string_view text, Kind wanted) {
+  const host::DataIndependentTiming timing;
   ASSIGN_OR_RETURN(FileFields fields, SplitFile({text.data(), text.size()}, wanted));
   for (const char* name : {"curve", "point"}) {
     if (fields[name].empty()) return BadSecret("the file is incomplete: it has no ", name);
@@ -144,6 +147,7 @@ absl::StatusOr<Secret> Secret::Parse(std::string_view text, Kind wanted) {
 }
 
 std::string Secret::Format() const {
+  const host::DataIndependentTiming timing;
   std::string text = absl::StrCat(kFileMark, std::string(NameOf(kind)), " ", kFileFormat,
                                   "\nrealm: ", realm, "\ncurve: ", std::string(curve->name), "\n");
   if (!identity.empty()) {
@@ -161,6 +165,7 @@ std::string Secret::Format() const {
 }
 
 absl::Status CheckShares(const Shares& shares, Kind kind) {
+  const host::DataIndependentTiming timing;
   const std::string what(NameOf(kind));
   if (shares.empty()) return BadSecret("a ", what, " needs at least one share");
   const Secret& first = shares.front();

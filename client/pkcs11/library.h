@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "client/pkcs11/token.h"
+#include "core/host/timing.h"
 
 namespace mortise::pkcs11 {
 
@@ -21,6 +22,7 @@ std::shared_ptr<Token> CurrentToken();
 // Runs a body that returns nothing or a CK_RV. Only a thread's cancellation unwinds past it.
 template <class Body>
 CK_RV Guarded(Body body) {
+  const host::DataIndependentTiming timing;
   try {
     try {
       if constexpr (std::is_void_v<decltype(body())>) {

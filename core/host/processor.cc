@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "core/host/timing.h"
+
 #if defined(__aarch64__) || defined(__arm__)
 #include <asm/hwcap.h>
 #include <sys/auxv.h>
@@ -82,6 +84,7 @@ core::Features DetectFeatures() {
 }
 
 bool SelectKernelsFromEnvironment() {
+  EnableDataIndependentTiming();
   const std::string_view portable = Environment("MORTISE_PORTABLE");
   const std::optional<core::Features> masked =
       ParseFeatureList(Environment("MORTISE_MASK_FEATURES"));

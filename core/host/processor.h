@@ -21,6 +21,9 @@ core::Features DetectFeatures();
 // Selects the kernels for this processor: none under MORTISE_PORTABLE=1, and none that need a
 // feature in the comma-separated MORTISE_MASK_FEATURES. Returns false, and selects none, if that
 // list has a name that FeatureNames() lacks.
+//
+// Whatever the environment says, it also calls EnableDataIndependentTiming (timing.h). So call it
+// before starting threads.
 [[nodiscard]] bool SelectKernelsFromEnvironment();
 
 }  // namespace mortise::host

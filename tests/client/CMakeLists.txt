@@ -16,3 +16,11 @@ target_include_directories(pkcs11_host PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(pkcs11_host SYSTEM PRIVATE ${P11_KIT_INCLUDE_DIR})
 target_link_libraries(pkcs11_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(pkcs11_host PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_executable(pkcs11_timing_test
+    pkcs11/timing_test.cc ${PROJECT_SOURCE_DIR}/client/pkcs11/refusal.cc)
+  target_include_directories(pkcs11_timing_test SYSTEM PRIVATE ${P11_KIT_INCLUDE_DIR})
+  target_link_libraries(pkcs11_timing_test PRIVATE mortise_test_support)
+  add_test(NAME pkcs11_timing_test COMMAND pkcs11_timing_test --gtest_brief=1)
+endif()
