@@ -93,6 +93,19 @@ std::size_t Cache::ShardOf(std::string_view name) const {
   return std::hash<std::string_view>()(name) % shards_.size();
 }
 
+bool Cache::EvictOne() {
+  const std::size_t first = next_to_evict_++;
+  for (std::size_t i = 0; i < shards_.size(); ++i) {
+    Shard& shard = shards_[(first + i) % shards_.size()];
+    VersionHandle evicted;
+    const std::lock_guard lock(shard.mutex);
+    if (shard.entries.empty()) continue;
+    evicted = shard.Evict();
+    return true;
+  }
+  return false;
+}
+
 const Cache::Entry* Cache::Shard::Find(std::string_view name, std::uint32_t version) const {
   auto entry = entries.find({name, 0});
   if (version != 0 && (entry == entries.end() || entry->second.version->version != version)) {

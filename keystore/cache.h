@@ -106,9 +106,14 @@ class Cache {
   };
 
   std::size_t ShardOf(std::string_view name) const;
+  // From each shard in turn. False if all are empty.
+  bool EvictOne();
 
   std::vector<Shard> shards_;
   std::size_t shard_capacity_;
+  std::atomic<std::size_t> next_to_evict_ = 0;
+  // The cache shrinks when locked memory runs out.
+  const SecureMemoryEvictor evictor_{[this] { return EvictOne(); }};
 };
 
 }  // namespace mortise::keystore

@@ -319,7 +319,10 @@ absl::StatusOr<VersionHandle> Keyring::LoadFromStore(std::string_view name, std:
   }
   // Outside the snapshot, because checking a key and building its tables takes time.
   if (loaded->usable.ok()) {
+    const std::uint64_t overflows = GetSecureMemoryUsage().overflows_total;
     ASSIGN_OR_RETURN(loaded->material, loaded->algorithm->Load(material));
+    // Material that may not be locked serves this call only.
+    if (GetSecureMemoryUsage().overflows_total != overflows) return loaded;
   }
   cache_.Insert(epoch, loaded);
   // If another call has cached the key meanwhile, this must not run ahead of what later calls see.

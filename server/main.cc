@@ -103,6 +103,7 @@ absl::Status Serve(const CommandLine& line) {
 
 absl::Status Run(const CommandLine& line) {
   RETURN_IF_ERROR(PrepareProcess());
+  if (!line.check_config) RETURN_IF_ERROR(RequireLockedMemory());
   if (line.init) return RunTask(InitStore, line);
   if (!line.restore.empty()) return RunTask(RestoreStore, line);
   if (!line.extract_backup_key.empty()) return RunTask(ExtractBackupKey, line);

@@ -9,7 +9,43 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "core/host/timing.h"
+#include "keystore/algorithms/secure_memory.h"
+#include "server/log.h"
+#include "server/openssl_random.h"
+
 namespace mortise::server {
+namespace {
+
+constexpr std::size_t kMinLockedBytes = 64 << 10;
+
+void RaiseToHardLimit(int resource) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(resource, &limit);
+}
+
+std::string LockLimitAdvice() {
+  rlimit limit{};
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  return keystore::Concat("RLIMIT_MEMLOCK is ", limit.rlim_cur >> 10,
+                          " KiB: ", keystore::kRaiseLockLimit);
+}
+
+void LogShortage(keystore::Shortage shortage) {
+  if (shortage == keystore::Shortage::kFirstEviction) {
+    Log(LogLevel::kWarning, "locked memory is full, so fewer keys stay cached than cache_size ",
+        "allows. ", LockLimitAdvice());
+  } else {
+    WarnSparingly(
+        "a call needed more locked memory than there is, and used memory that can be "
+        "swapped out. " +
+        LockLimitAdvice());
+  }
+}
+
+}  // namespace
 
 absl::StatusOr<std::string> ReadSmallFile(const std::string& path) {
   constexpr std::size_t kMaxSize = 4 << 20;
@@ -45,10 +81,10 @@ absl::Status PrepareProcess() {
   if (setrlimit(RLIMIT_CORE, &no_core) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0) {
     return SystemError("cannot switch core dumps off");
   }
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
+  RaiseToHardLimit(RLIMIT_NOFILE);
+  RaiseToHardLimit(RLIMIT_MEMLOCK);
+  host::EnableDataIndependentTiming();
+  MakeOpenSslUseSystemRandom();
   // tpm2-tss would write its own lines into the log. Its errors reach ours.
   setenv("TSS2_LOG", "all+none", /*replace=*/0);
   std::signal(SIGPIPE, SIG_IGN);
@@ -57,6 +93,15 @@ absl::Status PrepareProcess() {
   // By default each thread gets a heap of its own, and keeps that heap's peak.
   mallopt(M_ARENA_MAX, static_cast<int>(ProcessorCount()));
 #endif
+  return absl::OkStatus();
+}
+
+absl::Status RequireLockedMemory() {
+  if (!keystore::CanLockMemory(kMinLockedBytes)) {
+    return Error(reason::kSystemError, "cannot lock ", kMinLockedBytes >> 10,
+                 " KiB of memory, which keys need to stay out of swap. ", LockLimitAdvice());
+  }
+  keystore::SetShortageListener(LogShortage);
   return absl::OkStatus();
 }
 

@@ -47,8 +47,13 @@ absl::StatusOr<std::string> ReadSmallFile(const std::string& path);
 // How many processors this process may run on.
 std::size_t ProcessorCount();
 
-// Forbids core dumps and tracing by the same user, takes every descriptor that is allowed, and
-// makes a closed pipe or a file size limit an error instead of a death. Call before any thread.
+// Forbids core dumps and tracing by the same user, takes all the descriptors and locked memory that
+// are allowed, and makes a closed pipe or a file size limit an error instead of a death. Sets up
+// data-independent timing and OpenSSL's random numbers. Call before any thread.
 absl::Status PrepareProcess();
+
+// Fails if too little memory can be locked to hold keys, and has later shortages logged. Call
+// before anything takes secure memory.
+absl::Status RequireLockedMemory();
 
 }  // namespace mortise::server

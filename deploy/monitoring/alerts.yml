@@ -46,6 +46,10 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "A key's certificate expires within two weeks"}
+      - alert: MortiseKeyMemoryNotLocked
+        expr: increase(mortise_key_memory_overflows_total[15m]) > 0
+        labels: {severity: warning}
+        annotations: {summary: "Secrets have been in memory that can be swapped out"}
       - alert: MortiseTlsExpiring
         expr: min without (file) (mortise_tls_expiry_timestamp_seconds) - time() < 14 * 86400
         for: 5m

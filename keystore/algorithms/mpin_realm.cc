@@ -73,7 +73,7 @@ RealmMaterial::RealmMaterial(const Algorithm& algorithm,
                              const core::G2Point& server_secret)
     : KeyMaterial(algorithm),
       master_(master),
-      lines_(core::mpin::Server::LineBytes(server_secret.curve())),
+      lines_(LockedMemoryIsScarce() ? 0 : core::mpin::Server::LineBytes(server_secret.curve())),
       server_(server_secret, lines_) {}
 
 const RealmMaterial& RealmMaterial::Of(const KeyMaterial& material) {

@@ -1,114 +1,131 @@
 #include "keystore/algorithms/secure_memory.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
 #include <algorithm>
-#include <array>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include "core/ct/secret.h"
+#include "keystore/algorithms/locked_heap.h"
 
 namespace mortise::keystore {
 namespace {
 
-constexpr std::size_t kGranule = 16;
-constexpr std::size_t kMaxAlignment = 64;
-constexpr std::size_t kMaxSharedBlock = 16 << 10;  // A larger block has a mapping of its own.
-constexpr std::size_t kArenaBytes = 256 << 10;
+// Long enough for other calls to finish. They may be waiting too, so it must end.
+constexpr auto kLongestWaitForMemory = std::chrono::milliseconds(250);
 
-constexpr std::size_t RoundUp(std::size_t size, std::size_t unit) {
-  return (size + unit - 1) / unit * unit;
-}
-
-// Sixteen sizes to each doubling: a block wastes little, and a freed one soon finds a new use.
-constexpr std::size_t BlockSize(std::size_t size) {
-  std::size_t step = kGranule;
-  while (32 * step < size) step *= 2;
-  return RoundUp(std::max<std::size_t>(size, 1), step);
-}
-
-core::Byte* MapUndumpable(std::size_t size) {
-  void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) throw std::bad_alloc();
-  madvise(pages, size, MADV_DONTDUMP);
-  return static_cast<core::Byte*>(pages);
+// A larger block cannot count on fitting beside the root keys, however many others make way.
+bool IsWorthMakingRoomFor(std::size_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && size <= limit.rlim_cur / 4 * 3;
 }
 
 class Pool {
  public:
   void* Allocate(std::size_t size) {
-    const std::lock_guard lock(mutex_);
-    void* block = size > kMaxSharedBlock ? AllocateAlone(size) : AllocateShared(BlockSize(size));
+    std::unique_lock lock(mutex_);
+    void* block = heap_.Allocate(size);
+    if (block == nullptr && IsWorthMakingRoomFor(size)) block = MakeRoom(size, lock);
+    const bool overflows = block == nullptr;
+    if (overflows) {
+      block = MapUndumpable(RoundUpToPages(size));
+      unlocked_blocks_.insert(block);
+      usage_.unlocked_bytes += RoundUpToPages(size);
+      ++usage_.overflows_total;
+    }
     usage_.used_bytes += size;
+    lock.unlock();
+    if (overflows) Tell(Shortage::kBlockNotLocked);
     return block;
   }
 
   void Free(void* block, std::size_t size) {
     const std::lock_guard lock(mutex_);
     usage_.used_bytes -= size;
-    if (size > kMaxSharedBlock) return FreeAlone(block, size);
-    FreeBlock*& head = free_[BlockSize(size) / kGranule];
-    head = new (block) FreeBlock{head};
+    if (unlocked_blocks_.erase(block) != 0) {
+      usage_.unlocked_bytes -= RoundUpToPages(size);
+      munmap(block, RoundUpToPages(size));
+      return;
+    }
+    heap_.Free(block, size);
+    ++frees_;
+    freed_.notify_all();
+  }
+
+  bool IsLocked(const void* block) {
+    const std::lock_guard lock(mutex_);
+    return unlocked_blocks_.count(block) == 0;
   }
 
   SecureMemoryUsage usage() {
     const std::lock_guard lock(mutex_);
+    usage_.locked_bytes = heap_.locked_bytes();
     return usage_;
   }
 
+  void Add(SecureMemoryEvictor* evictor) {
+    const std::lock_guard lock(evictors_mutex_);
+    evictors_.insert(evictor);
+  }
+
+  void Remove(SecureMemoryEvictor* evictor) {
+    const std::lock_guard lock(evictors_mutex_);
+    evictors_.erase(evictor);
+  }
+
+  void SetListener(ShortageListener listener) { listener_ = listener; }
+
+  bool scarce() const { return scarce_; }
+
  private:
-  struct FreeBlock {
-    FreeBlock* next;
-  };
-
-  bool Lock(void* pages, std::size_t size) {
-    const bool locked = mlock(pages, size) == 0;
-    (locked ? usage_.locked_bytes : usage_.unlocked_bytes) += size;
-    return locked;
-  }
-
-  void* AllocateShared(std::size_t size) {
-    if (FreeBlock*& head = free_[size / kGranule]) {
-      void* block = std::exchange(head, head->next);
-      core::WipeMemory(block, sizeof(FreeBlock));
-      return block;
+  // Null if no room came in time.
+  void* MakeRoom(std::size_t size, std::unique_lock<std::mutex>& lock) {
+    const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForMemory;
+    while (true) {
+      const std::uint64_t frees_before = frees_;
+      lock.unlock();  // Evicting frees blocks.
+      const bool evicted = EvictOne();
+      lock.lock();
+      const auto has_freed = [&] { return frees_ != frees_before; };
+      const bool in_time = evicted || (freed_.wait_until(lock, deadline, has_freed) &&
+                                       std::chrono::steady_clock::now() < deadline);
+      void* const block = heap_.Allocate(size);
+      if (block != nullptr || !in_time) return block;
     }
-    // A type's alignment divides its size, and so the lowest set bit of the block's.
-    std::size_t start = RoundUp(carved_, std::min(size & -size, kMaxAlignment));
-    if (arena_ == nullptr || start + size > kArenaBytes) {
-      arena_ = MapUndumpable(kArenaBytes);
-      start = carved_ = 0;
-    }
-    const std::size_t first_new_page = RoundUp(carved_, page_size_);
-    carved_ = start + size;
-    for (std::size_t page = first_new_page; page < carved_; page += page_size_) {
-      Lock(arena_ + page, page_size_);
-    }
-    return arena_ + start;
   }
 
-  void* AllocateAlone(std::size_t size) {
-    size = RoundUp(size, page_size_);
-    void* block = MapUndumpable(size);
-    if (!Lock(block, size)) unlocked_mappings_.insert(block);
-    return block;
+  bool EvictOne() {
+    std::unique_lock lock(evictors_mutex_);
+    const bool evicted = std::any_of(evictors_.begin(), evictors_.end(),
+                                     [](SecureMemoryEvictor* evictor) { return evictor->evict(); });
+    const bool is_first = evicted && !std::exchange(has_evicted_, true);
+    lock.unlock();
+    if (is_first) Tell(Shortage::kFirstEviction);
+    return evicted;
   }
 
-  void FreeAlone(void* block, std::size_t size) {
-    size = RoundUp(size, page_size_);
-    (unlocked_mappings_.erase(block) ? usage_.unlocked_bytes : usage_.locked_bytes) -= size;
-    munmap(block, size);
+  void Tell(Shortage shortage) {
+    if (const ShortageListener listener = listener_) listener(shortage);
   }
 
-  const std::size_t page_size_ = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const bool scarce_ = !CanLockMemory(512 << 10);
+  std::atomic<ShortageListener> listener_ = nullptr;
+
+  std::mutex evictors_mutex_;  // Taken before mutex_, and guards the next two.
+  std::set<SecureMemoryEvictor*> evictors_;
+  bool has_evicted_ = false;
+
   std::mutex mutex_;
-  std::array<FreeBlock*, kMaxSharedBlock / kGranule + 1> free_{};  // By block size.
-  core::Byte* arena_ = nullptr;
-  std::size_t carved_ = 0;  // How much of the newest arena has been handed out.
-  std::set<void*> unlocked_mappings_;
+  LockedHeap heap_;
+  std::set<const void*> unlocked_blocks_;  // Each has a mapping of its own.
+  std::uint64_t frees_ = 0;
+  std::condition_variable freed_;
   SecureMemoryUsage usage_;
 };
 
@@ -128,6 +145,26 @@ void SecureFree(void* block, std::size_t size) noexcept {
   ThePool().Free(block, size);
 }
 
+bool IsLockedInMemory(const void* block) { return ThePool().IsLocked(block); }
+
 SecureMemoryUsage GetSecureMemoryUsage() { return ThePool().usage(); }
+
+bool CanLockMemory(std::size_t size) {
+  core::Byte* const pages = MapUndumpable(size);
+  const bool locked = mlock(pages, size) == 0;
+  munmap(pages, size);
+  return locked;
+}
+
+bool LockedMemoryIsScarce() { return ThePool().scarce(); }
+
+void SetShortageListener(ShortageListener listener) { ThePool().SetListener(listener); }
+
+SecureMemoryEvictor::SecureMemoryEvictor(std::function<bool()> evict_one)
+    : evict(std::move(evict_one)) {
+  ThePool().Add(this);
+}
+
+SecureMemoryEvictor::~SecureMemoryEvictor() { ThePool().Remove(this); }
 
 }  // namespace mortise::keystore

@@ -15,6 +15,8 @@ using core::AsBytes;
 using core::ByteView;
 
 constexpr std::size_t kKwpKeyBytes = 32;
+// Far above any key and its wrapping. Opening more would take locked memory for nothing.
+constexpr std::size_t kMaxWrappedSecretBytes = 3 * core::kMaxKeyDerBytes;
 
 // `key` is one that AES takes.
 std::string WrapWithKwp(ByteView key, ByteView secret) {
@@ -105,7 +107,7 @@ std::optional<SecretBytes> KeyMaterial::Unwrap(ByteView wrapped, ByteView bindin
     const std::optional<std::size_t> size = Open(ciphering, opened);
     return Shortened(std::move(opened), size);
   };
-  if (public_only()) return std::nullopt;
+  if (public_only() || wrapped.size() > kMaxWrappedSecretBytes) return std::nullopt;
   Ciphering ciphering;
   ciphering.input = wrapped;
   if (algorithm_.wrap_mechanism == WrapMechanism::kHpke) {

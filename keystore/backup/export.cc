@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "absl/strings/escaping.h"
-#include "keystore/backup/entry.h"
 
 namespace mortise::keystore {
 namespace {
 
-// A piece ends at either bound. With one more step of the walk, it stays under kMaxChunkBytes.
+// A chunk is in locked memory until it is encrypted, and again in a restore, so it is small.
+constexpr std::size_t kBackupChunkBytes = 4 << 10;
+// A piece ends at either bound. With one more step of the walk, it still fits in a reply.
 constexpr std::size_t kBackupPieceBytes = 256 << 10;
 constexpr int kBackupPieceSteps = 32;
 // More than a piece has rows: only a long run of missing versions goes partly unlisted.
@@ -32,7 +33,7 @@ BackupExport::BackupExport(Keyring& keyring, const stored::BackupHeader& header,
 absl::StatusOr<v1::ReadBackupResponse> BackupExport::NextPiece() {
   for (int steps = 0; !walk_.done() && steps < kBackupPieceSteps; ++steps) {
     RETURN_IF_ERROR(walk_.Step(*this));
-    if (chunk_.size() >= kBackupPieceBytes) break;
+    if (piece_.data().size() >= kBackupPieceBytes) break;
   }
   writer_->Write(std::exchange(chunk_, {}), *piece_.mutable_data());
   if (walk_.done()) writer_->Finish(*keyring_.records().root_keys(), *piece_.mutable_data());
@@ -41,11 +42,19 @@ absl::StatusOr<v1::ReadBackupResponse> BackupExport::NextPiece() {
   return std::exchange(piece_, {});
 }
 
+void BackupExport::Append(const BackupEntry& entry) {
+  if (!chunk_.empty() && chunk_.size() + entry.content.size() > kBackupChunkBytes) {
+    writer_->Write(chunk_, *piece_.mutable_data());
+    chunk_.clear();
+  }
+  entry.AppendTo(chunk_);
+}
+
 void BackupExport::OnKey(const StoredKey& key) {
   key_stays_here_ = key.record.policy().device_bound();
   if (key_stays_here_) return piece_.add_device_bound_keys(key.name);
   const std::string content = Concat(core::AsText(key.uid), key.record.SerializeAsString());
-  BackupEntry{BackupEntry::Kind::kKey, key.name, core::AsBytes(content)}.AppendTo(chunk_);
+  Append({BackupEntry::Kind::kKey, key.name, core::AsBytes(content)});
   ++keys_saved_;
 }
 
@@ -59,7 +68,7 @@ void BackupExport::OnPart(const StoredKey& key, std::string_view name, SecretByt
       plaintext = JoinRecord(version, *material);
     }
   }
-  BackupEntry{BackupEntry::Kind::kPart, name, plaintext}.AppendTo(chunk_);
+  Append({BackupEntry::Kind::kPart, name, plaintext});
 }
 
 void BackupExport::OnDamage(std::string_view key_name, std::string_view record,
@@ -73,7 +82,7 @@ void BackupExport::OnDamage(std::string_view key_name, std::string_view record,
   // A missing version is noticed by itself. Any other part must stay damaged in the restored store:
   // were it simply gone, so would be the revocation or the lock-out that it may have held.
   if (record == kKeyRecord || key_stays_here_ || VersionOfRecord(record) != 0) return;
-  BackupEntry{BackupEntry::Kind::kDamaged, record, {}}.AppendTo(chunk_);
+  Append({BackupEntry::Kind::kDamaged, record, {}});
 }
 
 }  // namespace mortise::keystore

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "keystore/backup/entry.h"
 #include "keystore/backup/file.h"
 #include "keystore/keyring.h"
 #include "keystore/records/walk.h"
@@ -23,6 +24,7 @@ class BackupExport final : private RecordVisitor {
   absl::StatusOr<v1::ReadBackupResponse> NextPiece();
 
  private:
+  void Append(const BackupEntry& entry);
   void OnKey(const StoredKey& key) override;
   void OnPart(const StoredKey& key, std::string_view name, SecretBytes plaintext) override;
   void OnDamage(std::string_view key_name, std::string_view record,

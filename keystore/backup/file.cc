@@ -123,6 +123,11 @@ absl::StatusOr<std::optional<SecretBytes>> BackupReader::Read() {
   ASSIGN_OR_RETURN(const std::string bytes, Take(length));
   const core::ByteView chunk = core::AsBytes(bytes);
   SecretBytes plaintext(length - kChunkTagBytes);
+  if (!IsLockedInMemory(plaintext.data())) {
+    return Error(
+        reason::kLimitExceeded, "the backup ", QuotePath(path_), " has a chunk of ", length >> 10,
+        " KiB, and RLIMIT_MEMLOCK is too low to keep its keys out of swap: ", kRaiseLockLimit);
+  }
   if (!cipher_->Open(ChunkNonce(chunks_), {}, chunk.first(plaintext.size()),
                      chunk.last(kChunkTagBytes), plaintext)) {
     if (chunks_ > 0) return Damaged("has been altered");

@@ -63,18 +63,22 @@ class BackupImport {
     return absl::OkStatus();
   }
 
-  // One transaction for each chunk.
   absl::Status ReadAll(Records* records) {
-    while (true) {
+    constexpr std::size_t kTransactionBytes = 256 << 10;
+    Change change;
+    for (std::size_t bytes = 0;;) {
       ASSIGN_OR_RETURN(const std::optional<SecretBytes> chunk, reader_->Read());
+      if (records != nullptr && bytes != 0 && (!chunk || bytes >= kTransactionBytes)) {
+        RETURN_IF_ERROR(records->Commit(std::exchange(change, {})));
+        bytes = 0;
+      }
       if (!chunk) return absl::OkStatus();
-      Change change;
+      bytes += chunk->size();
       for (core::ByteView rest = *chunk; !rest.empty();) {
         const std::optional<BackupEntry> entry = BackupEntry::TakeFrom(rest);
         if (!entry || !Accept(*entry)) return reader_->Damaged("holds a malformed record");
         if (records != nullptr) AddRow(*entry, *records, change);
       }
-      if (records != nullptr) RETURN_IF_ERROR(records->Commit(change));
     }
   }
 

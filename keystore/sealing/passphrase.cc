@@ -33,6 +33,10 @@ bool HasZeroByte(core::ByteView bytes) {
 
 }  // namespace
 
+// One byte past the limit is enough to be refused, and the rest would only take locked memory.
+Passphrase::Passphrase(std::string_view text)
+    : text_(ToSecretBytes(core::AsBytes(text.substr(0, kMaxPassphraseBytes + 1)))) {}
+
 absl::Status Passphrase::Choose(stored::Argon2id& parameters) const {
   if (text_.size() < kMinPassphraseBytes || text_.size() > kMaxPassphraseBytes) {
     return Error(reason::kBadPassphrase, "a passphrase must have ", kMinPassphraseBytes, " to ",

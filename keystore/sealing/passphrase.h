@@ -15,7 +15,7 @@ namespace mortise::keystore {
 class Passphrase final : public Credential {
  public:
   // Taken byte for byte.
-  explicit Passphrase(std::string_view text) : text_(ToSecretBytes(core::AsBytes(text))) {}
+  explicit Passphrase(std::string_view text);
 
   // Refuses a passphrase that is unfit for new use. Draws a salt, and sets today's cost.
   absl::Status Choose(stored::Argon2id& parameters) const;

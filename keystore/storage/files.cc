@@ -72,10 +72,12 @@ absl::Status MakeDirectories(const Path& directory) {
 }
 
 absl::StatusOr<SecretBytes> ReadWholeFile(const Path& path, std::size_t limit) {
-  SecretBytes content(limit + 1);
+  SecretBytes content;
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::size_t size = 0;
   while (file.ok()) {
+    // By doubling, so that a short file takes little locked memory.
+    if (size == content.size()) content.resize(std::min(2 * size + 512, limit + 1));
     const ssize_t got = read(file.get(), &content[size], content.size() - size);
     if (got == 0) return ToSecretBytes(core::ByteView(content).first(size));
     if (got < 0 && errno != EINTR) break;

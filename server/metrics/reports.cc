@@ -184,6 +184,8 @@ void ReportProcess(Report& report) {
     report.Gauge("key_memory_bytes", "Pages of key material, by whether they can be swapped out.",
                  bytes, {{"state", state}});
   }
+  report.Counter("key_memory_overflows_total", "Buffers for secrets that could not be locked.",
+                 secure.overflows_total);
 }
 
 }  // namespace mortise::server

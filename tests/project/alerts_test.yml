@@ -175,6 +175,16 @@ tests:
             exp_annotations: {summary: "Nobody can log in"}
   - interval: 1m
     input_series:
+      - {series: 'mortise_key_memory_overflows_total{instance="good"}', values: 0+0x40}
+      - {series: 'mortise_key_memory_overflows_total{instance="bad"}', values: 0+1x40}
+    alert_rule_test:
+      - alertname: MortiseKeyMemoryNotLocked
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations: {summary: "Secrets have been in memory that can be swapped out"}
+  - interval: 1m
+    input_series:
       - {series: 'mortise_mpin_lockouts_total{instance="good"}', values: 0+0x40}
       - {series: 'mortise_mpin_lockouts_total{instance="bad"}', values: 0+1x40}
     alert_rule_test:

@@ -2,10 +2,12 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdint>
+#include <deque>
 #include <fstream>
 #include <set>
 #include <string>
@@ -38,20 +40,11 @@ TEST(SecureMemoryTest, IsLeftOutOfCoreDumps) {
 }
 
 TEST(SecureMemoryTest, AReusedBlockComesBackWiped) {
-  const void* first = nullptr;
-  {
-    const SecretBytes neighbour(200);
-    const SecretBytes secret(200, 0xa5);
-    first = neighbour.data();
-    EXPECT_NE(first, secret.data());
-  }
+  const void* first = SecretBytes(200, 0xa5).data();
   auto* again = static_cast<core::Byte*>(SecureAllocate(200));
-  auto* secret = static_cast<core::Byte*>(SecureAllocate(200));
   EXPECT_EQ(again, first);
   EXPECT_THAT(std::vector(again, again + 200), testing::Each(0));
-  EXPECT_THAT(std::vector(secret, secret + 200), testing::Each(0));
   SecureFree(again, 200);
-  SecureFree(secret, 200);
 }
 
 TEST(SecureMemoryTest, BlocksAreAlignedApartAndCounted) {
@@ -81,17 +74,55 @@ TEST(SecureMemoryTest, SmallBlocksSharePages) {
   EXPECT_LE(pages.size(), 20U);
 }
 
-TEST(SecureMemoryDeathTest, GoesOnPastTheLockLimitAndSaysSo) {
-  const auto exceed_limit = [] {
-    const rlimit none{0, 0};
-    setrlimit(RLIMIT_MEMLOCK, &none);
+// Runs `check` in a new process that may lock 16 pages.
+template <class Check>
+void ExpectUnderLockLimit(Check check) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    const rlim_t bytes = rlim_t{16} * getpagesize();
+    const rlimit limit{bytes, bytes};
     // Root may lock regardless.
-    if (getuid() == 0 && setuid(65534) != 0) _exit(2);
-    const std::size_t before = GetSecureMemoryUsage().unlocked_bytes;
-    const SecretBytes secret(1 << 20, 1);
-    _exit(GetSecureMemoryUsage().unlocked_bytes == before + secret.size() ? 0 : 1);
+    if (setrlimit(RLIMIT_MEMLOCK, &limit) != 0 || (getuid() == 0 && setuid(65534) != 0)) _exit(2);
+    _exit(check(static_cast<std::size_t>(bytes)) ? 0 : 1);
   };
-  EXPECT_EXIT(exceed_limit(), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+class SecureMemoryDeathTest : public testing::Test {
+  void SetUp() override {
+    if (mlock(nullptr, 1) == 0) GTEST_SKIP() << "a sanitizer ignores mlock";
+  }
+};
+
+TEST_F(SecureMemoryDeathTest, SmallSecretsAreEvictedToMakeRoomForALargeOne) {
+  ExpectUnderLockLimit([](std::size_t limit) {
+    std::deque<SecretBytes> cache;
+    const SecureMemoryEvictor evictor([&] {
+      if (cache.empty()) return false;
+      cache.pop_front();
+      return true;
+    });
+    for (std::size_t i = 0; i < limit / 50; ++i) cache.push_back(SecretBytes(1 + i % 700));
+    const std::size_t cached = cache.size();
+    const SecretBytes large(limit / 2);
+    const SecureMemoryUsage usage = GetSecureMemoryUsage();
+    return cached > limit / 700 && cache.size() < cached && IsLockedInMemory(large.data()) &&
+           usage.overflows_total == 0 && usage.locked_bytes <= limit;
+  });
+}
+
+TEST_F(SecureMemoryDeathTest, WithNothingToEvictABlockOverflowsAndSaysSo) {
+  ExpectUnderLockLimit([](std::size_t limit) {
+    static int told = 0;
+    SetShortageListener([](Shortage what) { told += what == Shortage::kBlockNotLocked ? 1 : 0; });
+    const SecretBytes held(limit);
+    {
+      const SecretBytes more(32, 1);
+      if (IsLockedInMemory(more.data()) || GetSecureMemoryUsage().unlocked_bytes == 0) return false;
+    }
+    const SecureMemoryUsage usage = GetSecureMemoryUsage();
+    return told == 1 && usage.overflows_total == 1 && usage.unlocked_bytes == 0;
+  });
 }
 
 }  // namespace
