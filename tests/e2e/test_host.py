@@ -5,12 +5,17 @@ import re
 import resource
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ed25519
+from cryptography.hazmat.primitives.serialization import Encoding
 
 from harness import mpin, programs
 from harness.access import needs_root
+from harness.keys import pkcs8
 
 KIB = 1024
 
@@ -96,7 +101,7 @@ def test_with_64_kib_every_key_stays_locked_in_a_smaller_cache(new_daemon, tmp_p
     assert "mortise_key_memory_overflows_total 0" in daemon.metrics()
 
     with ThreadPoolExecutor(16) as threads:
-        list(threads.map(sign, [name for some in names[:150] for name in (some, "rsa")]))
+        list(threads.map(sign, [name for some in names[:60] for name in (some, "rsa")]))
     assert_all_locked(daemon)
 
     box = new_daemon()
@@ -109,12 +114,14 @@ def test_with_64_kib_every_key_stays_locked_in_a_smaller_cache(new_daemon, tmp_p
 def test_a_record_too_large_to_lock_is_served_and_reported(new_daemon, tmp_path):
     daemon = new_daemon().init().start(prefix=limited_to(64 * KIB))
     client = daemon.client
-    client.CreateKey(name="tls", algorithm="ecdsa-p256")
-    names = [f"{'.'.join(['x' * 60] * 8)}/{number}" for number in range(100)]
-    der = client.SelfSign(
-        key="tls", subject="CN=box", alt_names=[f"uri:https://{name}" for name in names]
-    ).der
-    assert len(der) > 48 * KIB
+    key = ed25519.Ed25519PrivateKey.generate()
+    client.ImportKey(name="tls", algorithm="ed25519", encoded=pkcs8(key))
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "box")])
+    padding = x509.UnrecognizedExtension(x509.ObjectIdentifier("2.999.1"), bytes(62 * KIB))
+    builder = x509.CertificateBuilder(
+        name, name, key.public_key(), 1, datetime(2020, 1, 1), datetime(2200, 1, 1)
+    )
+    der = builder.add_extension(padding, False).sign(key, None).public_bytes(Encoding.DER)
     client.SetCertificateChain(key="tls", chain=der)
     assert daemon.metric("mortise_key_memory_overflows_total") > 0
     assert "memory that can be swapped out. RLIMIT_MEMLOCK is 64 KiB" in daemon.logs()

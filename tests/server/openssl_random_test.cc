@@ -17,7 +17,7 @@ test::Bytes DrawForHandshake() {
   std::size_t size = 32;
   RAND_bytes(drawn.data(), 32);
   EVP_PKEY* key = EVP_PKEY_Q_keygen(nullptr, nullptr, "X25519");
-  EVP_PKEY_get_raw_private_key(key, &drawn[32], &size);
+  if (key != nullptr) EVP_PKEY_get_raw_private_key(key, &drawn[32], &size);
   EVP_PKEY_free(key);
   return drawn;
 }
