@@ -40,18 +40,27 @@ G1Point MapVartime(const PairingCurve& curve, ByteView hash) {
   return *G1Point::Adopt(curve, [&](MutableBytes p) { curve.g1().MapVartime(hash, p); });
 }
 
+bool IsPaddedHash(const PairingCurve& curve, ByteView bytes) {
+  // Identities are public.
+  return bytes.size() == curve.bytes && AllZero(bytes.first(curve.bytes - kHashBytes)).Declassify();
+}
+
+bool IsDayAndHash(const PairingCurve& curve, ByteView name) {
+  if (name.size() < sizeof(Day) || !IsPaddedHash(curve, name.subspan(sizeof(Day)))) return false;
+  const Day day = LoadBigEndian<Day>(name.data());
+  return day != kNoPermits && day <= kLastDay;
+}
+
 }  // namespace
 
 Identity::Identity(const PairingCurve& curve, ByteView name) : Identity(curve) {
   Digest(HashId::kSha256, name, MutableBytes(hashed_).last(kHashBytes));
+  reserved_ = IsDayAndHash(curve, name);
 }
 
 std::optional<Identity> Identity::FromHash(const PairingCurve& curve, ByteView hashed) {
   // Other padding would give one point a second name, and with it a second count of failures.
-  if (hashed.size() != curve.bytes ||
-      !AllZero(hashed.first(curve.bytes - kHashBytes)).Declassify()) {
-    return std::nullopt;
-  }
+  if (!IsPaddedHash(curve, hashed)) return std::nullopt;
   Identity identity(curve);
   Copy(hashed, identity.hashed_);
   return identity;
@@ -71,10 +80,12 @@ G2Point IssueServerSecret(const PairingScalar& master) {
 }
 
 G1Point IssueClientSecret(const PairingScalar& master, const Identity& identity) {
+  Require(!identity.reserved());
   return identity.PointVartime().Times(master);
 }
 
 G1Point IssueTimePermit(const PairingScalar& master, const Identity& identity, Day day) {
+  Require(day <= kLastDay);
   return identity.DayPointVartime(day).Times(master);
 }
 

@@ -75,12 +75,16 @@ std::string_view Describe(Fault fault) {
       return "the timestamp is 0, and must be the client's time in seconds since 1970";
     case Fault::kMessageTooLong:
       return "the message is over 256 bytes long; sign its hash instead";
+    case Fault::kReservedIdentity:
+      return "the identity has the form of a day and a hash, which is reserved for time permits: "
+             "enrol under another";
   }
   return "the request is well-formed";
 }
 
 std::optional<Commitment> Commitment::Decode(const Identity& identity, bool with_permits,
                                              const FirstMessage& message, Fault& fault) {
+  if (identity.reserved()) return Refuse(Fault::kReservedIdentity, fault);
   if (with_permits == message.ut.empty()) {
     return Refuse(with_permits ? Fault::kPermitMissing : Fault::kPermitUnexpected, fault);
   }

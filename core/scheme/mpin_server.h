@@ -23,6 +23,7 @@ enum class Fault {
   kPermitUnexpected,
   kZeroTimestamp,
   kMessageTooLong,
+  kReservedIdentity,
 };
 // A sentence for the client, without a full stop.
 std::string_view Describe(Fault fault);

@@ -1,6 +1,4 @@
 // An authority's calls, and the one that brings its server secret to a server.
-#include <limits>
-
 #include "core/ct/secret.h"
 #include "keystore/checks.h"
 #include "keystore/keys/key_manager.h"
@@ -34,11 +32,9 @@ absl::Status MPinRealms::IssueTimePermit(Caller& caller, const v1::IssueTimePerm
     ASSIGN_OR_RETURN(day, PermitDayAt(absl::ToUnixSeconds(keyring_.Now())));
   }
   // No timestamp reaches a later day, so this is likely a time in seconds.
-  constexpr core::mpin::Day kLastDay =
-      std::numeric_limits<std::uint32_t>::max() / core::mpin::kSecondsPerDay;
-  if (day > kLastDay) {
-    return Error(reason::kInvalidArgument, "day counts days since 1970, and is at most ", kLastDay,
-                 ", not ", day);
+  if (day > core::mpin::kLastDay) {
+    return Error(reason::kInvalidArgument, "day counts days since 1970, and is at most ",
+                 core::mpin::kLastDay, ", not ", day);
   }
   const core::G1Point permit =
       core::mpin::IssueTimePermit(realm.material().master(), identity, day);

@@ -1,5 +1,6 @@
 #include "keystore/mpin/open_realm.h"
 
+#include "core/scheme/mpin_server.h"
 #include "keystore/checks.h"
 #include "keystore/mpin/realms.h"
 #include "keystore/operations/key_lookup.h"
@@ -8,7 +9,8 @@ namespace mortise::keystore {
 
 namespace reason {
 constexpr Reason kClockNotSet{Code::kFailedPrecondition, "CLOCK_NOT_SET"};
-}
+constexpr Reason kReservedIdentity{Code::kInvalidArgument, "RESERVED_IDENTITY"};
+}  // namespace reason
 
 absl::StatusOr<OpenRealm> OpenRealm::Find(Keyring& keyring, Caller& caller, const v1::KeyRef& ref,
                                           Right right, Operation operation) {
@@ -18,7 +20,10 @@ absl::StatusOr<OpenRealm> OpenRealm::Find(Keyring& keyring, Caller& caller, cons
 
 absl::StatusOr<core::mpin::Identity> OpenRealm::Identify(std::string_view identity) const {
   RETURN_IF_ERROR(CheckIdentity(identity));
-  return core::mpin::Identity(material().curve(), core::AsBytes(identity));
+  const core::mpin::Identity hashed(material().curve(), core::AsBytes(identity));
+  if (!hashed.reserved()) return hashed;
+  return Error(reason::kReservedIdentity,
+               core::mpin::Describe(core::mpin::Fault::kReservedIdentity));
 }
 
 absl::Status CheckIdentity(std::string_view identity) {

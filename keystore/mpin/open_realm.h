@@ -20,6 +20,7 @@ class OpenRealm {
   const LoadedVersion& key() const { return *key_; }
   const RealmMaterial& material() const { return RealmMaterial::Of(*key_->material); }
   RealmRef ref() const { return {key_->key_name, key_->uid}; }
+  // For issuing and logging in, so it refuses a reserved identity.
   absl::StatusOr<core::mpin::Identity> Identify(std::string_view identity) const;
 
  private:
@@ -28,6 +29,7 @@ class OpenRealm {
   VersionHandle key_;
 };
 
+// Only the size, so that an operator can see and revoke a reserved identity too.
 absl::Status CheckIdentity(std::string_view identity);
 
 // The day of a time in seconds. The first day of 1970 has no permits, and shows an unset clock.

@@ -1,7 +1,10 @@
 """What an M-Pin server must guard against, from encodings to offline tests."""
 
+import copy
+import hashlib
 import resource
 import time
+import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +18,7 @@ from harness.daemon import wait_until
 from harness.mpin import PIN, User, add, decode, encode, new_realm, outcome_of, send, times
 
 DAY = 86400
+LAST_DAY = (2**32 - 1) // DAY
 YEAR_2040 = 2_210_000_000
 ORDER_3 = (0, 2)  # On the curve, and outside the group.
 
@@ -234,6 +238,53 @@ def test_the_realm_decides_whether_permits_apply(client, ada):
         with refused(Code.INVALID_ARGUMENT, "PERMIT_REQUIRED"):
             without()
     assert ada.log_in(client, day=today) == "ACCEPTED"
+
+
+def reserved():
+    return refused(Code.INVALID_ARGUMENT, "RESERVED_IDENTITY")
+
+
+def test_a_permit_is_nobodys_client_secret(client, ada):
+    permit = client.IssueTimePermit(realm=ada.realm, identity=b"ada")
+    twin = copy.copy(ada)
+    twin.identity = permit.day.to_bytes(4, "big") + mpin.digest(b"ada")
+    twin.a = mpin.point_of(mpin.digest(twin.identity))
+    twin.token = decode(permit.time_permit)
+    with reserved():
+        send(client, twin.one_pass(pin=0))
+    with reserved():
+        twin.log_in(client, pin=0)
+
+    assert twin.standing(client) == ("ACTIVE", 0)
+    twin.set_state(client, "REVOKED")
+    (listed,) = client.ListIdentities(realm=ada.realm["name"]).identities
+    assert (listed.identity, twin.standing(client)) == (twin.identity, ("REVOKED", 0))
+    assert User(client, ada.realm["name"], b"\0\0\1\1" + b"x" * 48).log_in(client) == "ACCEPTED"
+
+
+def test_only_a_day_and_a_hash_are_reserved_on_every_curve(client, new_key):
+    names = [found.name for found in client.ListAlgorithms().algorithms]
+    authorities = [n for n in names if n.startswith("mpin-") and not n.startswith("mpin-server-")]
+    assert len(authorities) >= 7
+    for algorithm in authorities:
+        realm = {"name": new_key(algorithm)}
+        size = len(client.IssueClientSecret(realm=realm, identity=b"ada").client_secret) // 2
+        hashed = hashlib.sha256(b"ada").digest().rjust(size, b"\0")
+        for day in (1, 20_000, LAST_DAY):
+            client.IssueTimePermit(realm=realm, identity=b"ada", day=day)
+            for issue in (client.IssueClientSecret, client.IssueTimePermit):
+                with reserved():
+                    issue(realm=realm, identity=day.to_bytes(4, "big") + hashed)
+        with refused(Code.INVALID_ARGUMENT):
+            client.IssueTimePermit(realm=realm, identity=b"ada", day=LAST_DAY + 1)
+        for free in (
+            str(uuid.UUID(int=0)).encode(),
+            bytes(4) + hashed,
+            (LAST_DAY + 1).to_bytes(4, "big") + hashed,
+            b"\0\0\0\1" + hashed + b"x",
+            b"\0\0\0\1" + hashed[:-1],
+        ):
+            assert client.IssueClientSecret(realm=realm, identity=free).client_secret
 
 
 def test_the_day_is_the_servers_and_yesterday_lasts_one_clock_window(daemon):

@@ -170,6 +170,20 @@ TEST_P(MpinRuleTest, AnIdentityHasOneHash) {
   EXPECT_EQ(Identity::FromHash(curve, padded_otherwise).has_value(), curve.bytes == 32);
 }
 
+TEST_P(MpinRuleTest, TheIdentityWhosePointIsADaysPointCannotLogIn) {
+  for (const Day day : {Day{1}, kToday, kLastDay}) {
+    Bytes name(sizeof day);
+    StoreBigEndian(day, name.data());
+    name.insert(name.end(), alice.hashed().begin(), alice.hashed().end());
+    const Identity twin(curve, name);
+    const G1Point point = twin.PointVartime();
+    EXPECT_EQ(ToBytes(point.encoded()), ToBytes(alice.DayPointVartime(day).encoded()));
+    Fault why{};
+    EXPECT_FALSE(Commitment::Decode(twin, false, {point.encoded(), {}, {}}, why));
+    EXPECT_EQ(why, Fault::kReservedIdentity);
+  }
+}
+
 TEST_P(MpinRuleTest, AClientAnswersOnce) {
   const Bytes y = reference.Encode(5);
   Client client = Begin(kPin);
