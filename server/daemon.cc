@@ -5,6 +5,7 @@
 
 #include "keystore/algorithms/algorithm.h"
 #include "keystore/sealing/custody.h"
+#include "server/access/handshake_check.h"
 #include "server/audit/store_watch.h"
 #include "server/calls/call.h"
 #include "server/metrics/reports.h"
@@ -31,6 +32,11 @@ absl::StatusOr<TlsMaterial> LoadTls(const TlsFiles& files) {
                                      std::pair(files.client_ca, tls.client_ca_expiry())}) {
     if (expiry > std::time(nullptr)) continue;
     Log(LogLevel::kWarning, "a certificate in ", path, " has expired, or the clock is wrong");
+  }
+  if (const auto due = tls.crl_next_update(); due && *due <= std::time(nullptr)) {
+    Log(LogLevel::kWarning, "a CRL in ", files.client_ca,
+        " is out of date, or the clock is wrong: ",
+        "it stays in force, but may lack later revocations");
   }
   return tls;
 }
@@ -174,6 +180,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   AuditSealWatch seal_watch_{*audit_, *store_};
   Published<Rules> rules_;
   const std::unique_ptr<Published<TlsMaterial>> tls_;
+  const HandshakeCheck handshake_check_{tls_.get()};
   const Router router_ = MakeRouter(*store_, *audit_, [this](Report& report) { Fill(report); });
   CallCounts counts_{router_.methods().size(), keystore::AllAlgorithms().size()};
   RateLimiter rate_limiter_;

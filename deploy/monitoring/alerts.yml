@@ -55,6 +55,11 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "A TLS file of the daemon expires within two weeks"}
+      - alert: MortiseCrlOutOfDate
+        expr: mortise_tls_crl_next_update_timestamp_seconds < time()
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "A CRL of the clients' CAs is past its next update"}
       - alert: MortiseReloadRefused
         expr: mortise_last_reload_successful == 0
         for: 5m

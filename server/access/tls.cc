@@ -2,91 +2,29 @@
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
-#include <openssl/ssl.h>
-#include <openssl/x509v3.h>
 
 #include <algorithm>
 #include <chrono>
 #include <limits>
 #include <map>
-#include <mutex>
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
+#include "server/access/client_trust.h"
 #include "server/log.h"
 #include "server/system.h"
 
 namespace mortise::server {
 namespace {
 
-struct Free {
-  void operator()(BIO* p) const { BIO_free(p); }
-  void operator()(EVP_PKEY* p) const { EVP_PKEY_free(p); }
-  void operator()(GENERAL_NAMES* p) const { GENERAL_NAMES_free(p); }
-  void operator()(SSL_CTX* p) const { SSL_CTX_free(p); }
-  void operator()(STACK_OF(X509) * p) const { sk_X509_pop_free(p, X509_free); }
-  void operator()(X509* p) const { X509_free(p); }
-  void operator()(X509_STORE* p) const { X509_STORE_free(p); }
-  void operator()(X509_STORE_CTX* p) const { X509_STORE_CTX_free(p); }
-};
-template <class T>
-using Owned = std::unique_ptr<T, Free>;
-using Certificates = std::vector<Owned<X509>>;
+using x509::Certificates;
+using x509::Owned;
 
 // Empties this thread's queue of OpenSSL errors, which would confuse a later handshake on it.
 std::string TakeOpenSslError() {
   const char* text = ERR_reason_error_string(ERR_peek_last_error());
   ERR_clear_error();
   return text != nullptr ? text : "unknown error";
-}
-
-Owned<BIO> Reader(std::string_view bytes) {
-  return Owned<BIO>(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
-}
-
-int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) { return -1; }
-
-std::size_t Occurrences(std::string_view text, std::string_view part) {
-  std::size_t count = 0;
-  for (auto at = text.find(part); at != text.npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
-// All the certificates, or none if one of them is cut or damaged.
-Certificates ParseCertificates(std::string_view bytes) {
-  Certificates certificates;
-  if (bytes.empty()) return certificates;
-  // OpenSSL skips a block whose first line it does not know, so the blocks are counted here.
-  const std::size_t blocks = Occurrences(bytes, "BEGIN CERTIFICATE-");
-  const Owned<BIO> reader = Reader(bytes);
-  while (X509* next = blocks > 0 ? PEM_read_bio_X509(reader.get(), nullptr, NoPassphrase, nullptr)
-                                 : d2i_X509_bio(reader.get(), nullptr)) {
-    certificates.emplace_back(next);
-  }
-  ERR_clear_error();
-  if (certificates.size() < blocks) certificates.clear();
-  return certificates;
-}
-
-absl::StatusOr<Certificates> ReadCertificates(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadSmallFile(path));
-  Certificates certificates = ParseCertificates(bytes);
-  if (!certificates.empty()) return certificates;
-  return Error(reason::kBadConfig, path, " has no certificate, or one that is cut or damaged: ",
-               "it must hold whole certificates in PEM or DER");
-}
-
-absl::StatusOr<Owned<EVP_PKEY>> ReadPrivateKey(const std::string& path) {
-  ASSIGN_OR_RETURN(const std::string bytes, ReadSmallFile(path));
-  Owned<EVP_PKEY> key(PEM_read_bio_PrivateKey(Reader(bytes).get(), nullptr, NoPassphrase, nullptr));
-  if (!key) key.reset(d2i_PrivateKey_bio(Reader(bytes).get(), nullptr));
-  ERR_clear_error();
-  if (key) return key;
-  return Error(reason::kBadConfig, path,
-               absl::StrContains(bytes, "ENCRYPTED")
-                   ? " is encrypted: decrypt it with `openssl pkey`"
-                   : " has no whole private key in PEM or DER");
 }
 
 // Asks of OpenSSL what gRPC will, so that the refusal comes now and not at each handshake.
@@ -121,12 +59,25 @@ std::string ToPem(const Certificates& certificates) {
   });
 }
 
+std::int64_t UnixTimeOf(const ASN1_TIME* moment) {
+  std::tm time{};
+  ASN1_TIME_to_tm(moment, &time);
+  return timegm(&time);
+}
+
 std::int64_t FirstExpiry(const Certificates& certificates) {
   std::int64_t first = std::numeric_limits<std::int64_t>::max();
   for (const Owned<X509>& certificate : certificates) {
-    std::tm time{};
-    ASN1_TIME_to_tm(X509_get0_notAfter(certificate.get()), &time);
-    first = std::min<std::int64_t>(first, timegm(&time));
+    first = std::min(first, UnixTimeOf(X509_get0_notAfter(certificate.get())));
+  }
+  return first;
+}
+
+std::optional<std::int64_t> FirstNextUpdate(const x509::Crls& crls) {
+  std::optional<std::int64_t> first;
+  for (const Owned<X509_CRL>& crl : crls) {
+    const ASN1_TIME* next = X509_CRL_get0_nextUpdate(crl.get());
+    if (next != nullptr && (!first || UnixTimeOf(next) < *first)) first = UnixTimeOf(next);
   }
   return first;
 }
@@ -139,6 +90,8 @@ std::string ToUtf8(const ASN1_STRING* string) {
   OPENSSL_free(bytes);
   return text;
 }
+
+}  // namespace
 
 Principal PrincipalOf(const X509* certificate) {
   Principal principal;
@@ -167,58 +120,10 @@ Principal PrincipalOf(const X509* certificate) {
   return principal;
 }
 
-}  // namespace
-
-class TlsMaterial::Verifier {
- public:
-  explicit Verifier(const Certificates& authorities) {
-    for (const Owned<X509>& ca : authorities) X509_STORE_add_cert(store_.get(), ca.get());
-  }
-
-  absl::StatusOr<Principal> Verify(std::string_view certificate_pem, std::string_view chain_pem) {
-    const Certificates certificate = ParseCertificates(certificate_pem);
-    if (certificate.empty()) {
-      return Error(reason::kUntrustedCertificate, "the connection has no client certificate");
-    }
-    const std::lock_guard lock(mutex_);
-    const Owned<STACK_OF(X509)> untrusted(X509_chain_up_ref(intermediates_.get()));
-    for (Owned<X509>& sent : ParseCertificates(chain_pem)) {
-      sk_X509_push(untrusted.get(), sent.release());
-    }
-    const Owned<X509_STORE_CTX> check(X509_STORE_CTX_new());
-    if (X509_STORE_CTX_init(check.get(), store_.get(), certificate[0].get(), untrusted.get()) !=
-            1 ||
-        X509_STORE_CTX_set_default(check.get(), "ssl_client") != 1 ||
-        X509_verify_cert(check.get()) != 1) {
-      ERR_clear_error();
-      return Error(reason::kUntrustedCertificate, "the client certificate is no longer trusted (",
-                   X509_verify_cert_error_string(X509_STORE_CTX_get_error(check.get())),
-                   "): connect again with a current one");
-    }
-    RememberIntermediates(X509_STORE_CTX_get0_chain(check.get()));
-    return PrincipalOf(certificate[0].get());
-  }
-
- private:
-  // A resumed TLS session brings the client's certificate without the rest of its chain.
-  void RememberIntermediates(STACK_OF(X509) * chain) {
-    constexpr int kMaxRemembered = 256;
-    for (int i = 1; i + 1 < sk_X509_num(chain); ++i) {
-      if (sk_X509_num(intermediates_.get()) == kMaxRemembered) return;
-      X509_add_cert(intermediates_.get(), sk_X509_value(chain, i),
-                    X509_ADD_FLAG_UP_REF | X509_ADD_FLAG_NO_DUP);
-    }
-  }
-
-  const Owned<X509_STORE> store_{X509_STORE_new()};
-  std::mutex mutex_;
-  const Owned<STACK_OF(X509)> intermediates_{sk_X509_new_null()};
-};
-
 absl::StatusOr<TlsMaterial> TlsMaterial::Load(const TlsFiles& files) {
-  ASSIGN_OR_RETURN(const Certificates chain, ReadCertificates(files.certificate));
-  ASSIGN_OR_RETURN(const Owned<EVP_PKEY> key, ReadPrivateKey(files.private_key));
-  ASSIGN_OR_RETURN(const Certificates authorities, ReadCertificates(files.client_ca));
+  ASSIGN_OR_RETURN(const Certificates chain, x509::ReadServerChain(files.certificate));
+  ASSIGN_OR_RETURN(const Owned<EVP_PKEY> key, x509::ReadServerKey(files.private_key));
+  ASSIGN_OR_RETURN(x509::FileContent authorities, x509::ReadClientCas(files.client_ca));
   RETURN_IF_ERROR(CheckUsable(files, chain, key.get()));
 
   TlsMaterial material;
@@ -226,10 +131,12 @@ absl::StatusOr<TlsMaterial> TlsMaterial::Load(const TlsFiles& files) {
   material.private_key_pem_ = Written([&](BIO* out) {
     PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
   });
-  material.client_ca_pem_ = ToPem(authorities);
+  material.client_ca_pem_ = ToPem(authorities.certificates);
   material.chain_expiry_ = FirstExpiry(chain);
-  material.client_ca_expiry_ = FirstExpiry(authorities);
-  material.verifier_ = std::make_shared<Verifier>(authorities);
+  material.client_ca_expiry_ = FirstExpiry(authorities.certificates);
+  material.crl_next_update_ = FirstNextUpdate(authorities.crls);
+  ASSIGN_OR_RETURN(material.trust_,
+                   x509::ClientTrust::Create(files.client_ca, std::move(authorities)));
   return material;
 }
 
@@ -238,21 +145,29 @@ absl::StatusOr<std::shared_ptr<const Principal>> TlsMaterial::Identify(
   using Clock = std::chrono::steady_clock;
   constexpr std::size_t kMaxRemembered = 1024;
   thread_local struct {
-    std::shared_ptr<Verifier> verifier;
+    std::shared_ptr<x509::ClientTrust> trust;
     Clock::time_point expiry;
     std::map<std::string, std::shared_ptr<const Principal>, std::less<>> principals;
   } memo;
 
   const Clock::time_point now = Clock::now();
-  if (memo.verifier != verifier_ || now >= memo.expiry || memo.principals.size() > kMaxRemembered) {
-    memo = {verifier_, now + std::chrono::minutes(1), {}};
+  if (memo.trust != trust_ || now >= memo.expiry || memo.principals.size() > kMaxRemembered) {
+    memo = {trust_, now + std::chrono::minutes(1), {}};
   }
   if (const auto found = memo.principals.find(certificate_pem); found != memo.principals.end()) {
     return found->second;
   }
-  ASSIGN_OR_RETURN(Principal principal, verifier_->Verify(certificate_pem, chain_pem));
+  const Certificates certificate = x509::ParseCertificates(certificate_pem);
+  if (certificate.empty()) {
+    return Error(reason::kUntrustedCertificate, "the connection has no client certificate");
+  }
+  const int fault = trust_->Verify(certificate[0].get(), x509::ParseCertificates(chain_pem));
+  if (fault != X509_V_OK) {
+    return Error(reason::kUntrustedCertificate, "the client certificate is no longer trusted (",
+                 X509_verify_cert_error_string(fault), "): connect again with a current one");
+  }
   return memo.principals[std::string(certificate_pem)] =
-             std::make_shared<const Principal>(std::move(principal));
+             std::make_shared<const Principal>(PrincipalOf(certificate[0].get()));
 }
 
 }  // namespace mortise::server

@@ -1,8 +1,11 @@
 // The certificates of the TCP listener, and the identities in those of its clients.
 #pragma once
 
+#include <openssl/types.h>
+
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,11 +14,18 @@
 
 namespace mortise::server {
 
+namespace x509 {
+class ClientTrust;
+}
+
 struct TlsFiles {
   std::string certificate;  // The server's, followed by any intermediates.
   std::string private_key;
-  std::string client_ca;
+  std::string client_ca;  // CAs, and their CRLs.
 };
+
+// Who the certificate says that its holder is.
+Principal PrincipalOf(const X509* certificate);
 
 // A private, checked copy of the files. The handshake never sees the files themselves, so one that
 // is half written or mismatched cannot break it.
@@ -31,6 +41,10 @@ class TlsMaterial {
   // When the first certificate of each file expires, in Unix time.
   std::int64_t chain_expiry() const { return chain_expiry_; }
   std::int64_t client_ca_expiry() const { return client_ca_expiry_; }
+  // When the first of the CRLs is due to be replaced, if any says so.
+  std::optional<std::int64_t> crl_next_update() const { return crl_next_update_; }
+
+  x509::ClientTrust& client_trust() const { return *trust_; }
 
   // Who holds this certificate, provided that these CAs vouch for it now: its connection may be
   // older than they are. Each thread remembers a good answer for a minute.
@@ -38,8 +52,6 @@ class TlsMaterial {
                                                             std::string_view chain_pem) const;
 
  private:
-  class Verifier;
-
   TlsMaterial() = default;
 
   std::string chain_pem_;
@@ -47,7 +59,8 @@ class TlsMaterial {
   std::string client_ca_pem_;
   std::int64_t chain_expiry_ = 0;
   std::int64_t client_ca_expiry_ = 0;
-  std::shared_ptr<Verifier> verifier_;
+  std::optional<std::int64_t> crl_next_update_;
+  std::shared_ptr<x509::ClientTrust> trust_;
 };
 
 }  // namespace mortise::server

@@ -87,6 +87,10 @@ void ReportGate(Gate& gate, Report& report) {
     report.Gauge("tls_expiry_timestamp_seconds", "When the file's first certificate expires.",
                  expiry, {{"file", file}});
   }
+  if (const std::optional<std::int64_t> due = tls->crl_next_update()) {
+    report.Gauge("tls_crl_next_update_timestamp_seconds",
+                 "When the first CRL of tls.client_ca is due to be replaced.", *due);
+  }
 }
 
 void ReportStore(const keystore::Stats& stats, Report& report) {

@@ -1,6 +1,7 @@
 """TCP with mutual TLS, and reloading its certificates."""
 
 import socket
+import time
 
 import grpc
 import pytest
@@ -87,6 +88,117 @@ def test_a_reload_swaps_the_client_ca_for_open_connections_too(daemon):
     with refused(Code.UNAUTHENTICATED, "UNTRUSTED_CERTIFICATE"):
         old.Sign(**SIGN)
     assert stream.send({"sign": SIGN})[0].error.reason == "UNTRUSTED_CERTIFICATE"
+
+
+def trust(daemon, *parts):
+    (daemon.folder / "ca.pem").write_bytes(b"".join(parts))
+    daemon.reload()
+    assert daemon.metric("mortise_last_reload_successful") == 1, daemon.logs()
+
+
+def assert_refused_at_the_handshake(daemon, holder):
+    with refused(Code.UNAVAILABLE):
+        connect(daemon, CA, holder).send_bytes("/grpc.health.v1.Health/Check", b"")
+
+
+@pytest.mark.parametrize("encoding", [PEM, DER])
+def test_a_crl_shuts_out_new_and_open_connections(daemon, encoding):
+    lost, kept = Holder("hub", CA), Holder("hub", CA)
+    old = connect(daemon, CA, lost)
+    stream = Pipeline(old)
+    assert stream.send({"sign": SIGN})[0].sign.signature
+
+    cas = [ca.certificate.public_bytes(encoding) for ca in (CA, OTHER_CA)]
+    trust(daemon, CA.crl(encoding=encoding), *cas, CA.crl(lost, encoding=encoding))
+    with refused(Code.UNAUTHENTICATED, "UNTRUSTED_CERTIFICATE", "revoked"):
+        old.Sign(**SIGN)
+    assert stream.send({"sign": SIGN})[0].error.reason == "UNTRUSTED_CERTIFICATE"
+    assert_refused_at_the_handshake(daemon, lost)
+    wait_until(lambda: "cn:hub: certificate revoked" in daemon.logs())
+    assert sign_as(daemon, kept)
+    assert sign_as(daemon, Holder("hub", OTHER_CA))  # Its CA has no CRL.
+    daemon.restart()
+    assert_refused_at_the_handshake(daemon, lost)
+
+
+@pytest.mark.parametrize("days", [-400, 400])
+def test_a_crl_counts_whatever_the_clock_says(daemon, days):
+    lost = Holder("hub", CA)
+    trust(daemon, CA.pem, CA.crl(lost, issued_in_days=days))
+    assert_refused_at_the_handshake(daemon, lost)
+    assert sign_as(daemon, Holder("hub", CA))
+    due = daemon.metric("mortise_tls_crl_next_update_timestamp_seconds")
+    assert round((due - time.time()) / 86400) == days + 7
+    wait_until(lambda: ("is out of date" in daemon.logs()) == (days < 0))
+
+
+def test_revoking_an_intermediate_shuts_out_its_clients(daemon):
+    site, sibling = Holder("site CA", CA, is_ca=True), Holder("other site", CA, is_ca=True)
+    hub, lost = Holder("hub", site), Holder("hub", sibling)
+    for listed in (b"", site.pem):
+        trust(daemon, CA.pem, listed)
+        old = connect(daemon, CA, hub)
+        assert old.Sign(**SIGN).signature
+        trust(daemon, CA.pem, listed, CA.crl(site), sibling.pem, sibling.crl(lost))
+        with refused(Code.UNAUTHENTICATED, "UNTRUSTED_CERTIFICATE"):
+            old.Sign(**SIGN)
+        assert_refused_at_the_handshake(daemon, hub)
+        assert_refused_at_the_handshake(daemon, lost)
+        assert sign_as(daemon, Holder("hub", sibling))
+
+
+def test_an_intermediate_is_an_anchor_for_its_own_clients_only(daemon):
+    site, sibling = Holder("site CA", CA, is_ca=True), Holder("other site", CA, is_ca=True)
+    lapsed = Holder("lapsed CA", CA, is_ca=True, days=-1)
+    trust(daemon, site.pem, lapsed.pem)
+    alone, with_root = Holder("hub", site), Holder("hub", site)
+    alone.chain, with_root.chain = alone.pem, with_root.chain + CA.pem
+    for holder in (alone, with_root, Holder("hub", Holder("line CA", site, is_ca=True))):
+        assert sign_as(daemon, holder)
+    for issuer in (sibling, CA, lapsed, Holder("site CA", CA, is_ca=True)):
+        outsider = Holder("hub", issuer)
+        outsider.chain += CA.pem
+        assert_refused_at_the_handshake(daemon, outsider)
+
+
+def test_nothing_in_the_files_is_ignored(daemon):
+    crl, der = CA.crl(), CA.certificate.public_bytes(DER)
+    unknown = x509.UnrecognizedExtension(x509.ObjectIdentifier("2.999.1"), b"\5\0")
+    indirect = x509.IssuingDistributionPoint(None, None, False, False, None, True, False)
+    key = daemon.server.private_bytes()
+    for name, content, complaint in [
+        ("ca.pem", CA.pem + OTHER_CA.crl(), "is not signed by a CA of that file"),
+        ("ca.pem", CA.pem + Holder("first CA").crl(), "is not signed by a CA of that file"),
+        ("ca.pem", CA.pem + CA.crl(critical=x509.DeltaCRLIndicator(1)), "is a delta CRL"),
+        ("ca.pem", CA.pem + CA.crl(critical=indirect), "is an indirect CRL"),
+        ("ca.pem", CA.pem + CA.crl(critical=unknown), "unknown critical extension"),
+        ("ca.pem", CA.pem + crl[:100], "cut or damaged"),
+        ("ca.pem", CA.pem + crl[10:], "cut or damaged"),
+        ("ca.pem", CA.pem + b"#" + OTHER_CA.pem, "cut or damaged"),
+        ("ca.pem", der + CA.crl(encoding=DER)[:-1], "cut or damaged"),
+        ("ca.pem", CA.pem + CA.crl(encoding=DER), "binary data"),
+        ("ca.pem", CA.pem + crl.decode().encode("utf-16"), "binary data"),
+        ("ca.pem", CA.pem + crl.replace(b"X509 CRL", b"PKCS7"), "PKCS7"),
+        ("ca.pem", CA.pem + CA.private_bytes(), "has a private key"),
+        ("ca.pem", CA.pem + Holder("hub", OTHER_CA).pem, "is not a CA's"),
+        ("server.pem", daemon.server.pem + crl, "has a CRL"),
+        ("server.key", key + CA.private_bytes(), "two private keys"),
+    ]:
+        file = daemon.folder / name
+        good = file.read_bytes()
+        file.write_bytes(content)
+        check = programs.run("mortised", "--config", daemon.config_file, "--check-config", status=2)
+        assert complaint in check.stderr.decode() and name in check.stderr.decode()
+        file.write_bytes(good)
+
+
+def test_one_file_may_hold_the_chain_and_the_key(daemon):
+    server = install_server_certificate(daemon, OTHER_CA)
+    p256 = b"-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==\n-----END EC PARAMETERS-----\n"
+    for name in ("server.pem", "server.key"):
+        (daemon.folder / name).write_bytes(p256 + server.private_bytes() + server.chain)
+    daemon.reload()
+    assert sign_as(daemon, Holder("hub", CA), server_ca=OTHER_CA)
 
 
 def test_a_reload_takes_a_new_server_certificate(daemon):

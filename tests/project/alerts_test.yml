@@ -103,6 +103,16 @@ tests:
             exp_annotations: {summary: "A TLS file of the daemon expires within two weeks"}
   - interval: 1m
     input_series:
+      - {series: 'mortise_tls_crl_next_update_timestamp_seconds{instance="good"}', values: 3600+0x40}
+      - {series: 'mortise_tls_crl_next_update_timestamp_seconds{instance="bad"}', values: 600+0x40}
+    alert_rule_test:
+      - alertname: MortiseCrlOutOfDate
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations: {summary: "A CRL of the clients' CAs is past its next update"}
+  - interval: 1m
+    input_series:
       - {series: 'mortise_last_reload_successful{instance="good"}', values: 1+0x40}
       - {series: 'mortise_last_reload_successful{instance="bad"}', values: 0+0x40}
     alert_rule_test:

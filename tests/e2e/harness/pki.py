@@ -59,6 +59,24 @@ class Holder:
         pkcs8 = serialization.PrivateFormat.PKCS8
         return self.key.private_bytes(encoding, pkcs8, serialization.NoEncryption())
 
+    def crl(
+        self,
+        *revoked: "Holder",
+        issued_in_days: int = -1,
+        critical: x509.ExtensionType | None = None,
+        encoding: serialization.Encoding = PEM,
+    ) -> bytes:
+        """A CRL whose next update is a week after its issue."""
+        issued = datetime.datetime.now(datetime.UTC) + datetime.timedelta(issued_in_days)
+        builder = x509.CertificateRevocationListBuilder().issuer_name(self.subject)
+        builder = builder.last_update(issued).next_update(issued + datetime.timedelta(7))
+        for holder in revoked:
+            entry = x509.RevokedCertificateBuilder(holder.certificate.serial_number, issued)
+            builder = builder.add_revoked_certificate(entry.build())
+        if critical:
+            builder = builder.add_extension(critical, critical=True)
+        return builder.sign(self.key, hashes.SHA256()).public_bytes(encoding)
+
 
 def install_server_certificate(daemon: Daemon, ca: Holder, days: int = 30) -> Holder:
     """Writes the server's two files of TLS_CONFIG."""

@@ -1,0 +1,28 @@
+// Reads one TLS file, in PEM or DER. Whatever the file holds is returned, or refused by name.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "server/access/x509.h"
+
+namespace mortise::server::x509 {
+
+struct FileContent {
+  Certificates certificates;
+  Crls crls;
+  Owned<EVP_PKEY> key;
+};
+
+// These two take a file with both the chain and the key, since one file may serve as both.
+absl::StatusOr<Certificates> ReadServerChain(const std::string& path);
+absl::StatusOr<Owned<EVP_PKEY>> ReadServerKey(const std::string& path);
+
+// At least one certificate, any number of CRLs, and no key.
+absl::StatusOr<FileContent> ReadClientCas(const std::string& path);
+
+// For the PEM that gRPC writes of a peer's certificates.
+Certificates ParseCertificates(std::string_view pem);
+
+}  // namespace mortise::server::x509
