@@ -4,14 +4,12 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/create_channel_posix.h>
 #include <grpcpp/security/credentials.h>
-#include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <system_error>
 
 #include "absl/strings/match.h"
@@ -26,9 +24,9 @@ namespace {
 constexpr char kUnixScheme[] = "unix:";
 // A batch's reply may be larger than its request; the daemon bounds it well below this.
 constexpr int kMaxReplyBytes = 64 << 20;
-constexpr std::size_t kMaxPemBytes = std::size_t{1} << 20;
+// The daemon takes a ping every 5 s.
+constexpr int kPingMilliseconds = 10'000;
 
-bool IsUnix(const Options& options) { return absl::StartsWith(options.address, kUnixScheme); }
 std::string SocketPath(const Options& options) {
   return options.address.substr(sizeof kUnixScheme - 1);
 }
@@ -75,47 +73,9 @@ absl::StatusOr<int> ConnectSocket(const std::string& path) {
   return SocketError(path, error);
 }
 
-absl::StatusOr<std::string> ReadPem(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string pem(kMaxPemBytes, '\0');
-  file.read(pem.data(), static_cast<std::streamsize>(pem.size()));
-  if (!file.is_open() || file.bad()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("cannot read ", path, ": ", std::generic_category().message(errno)));
-  }
-  return pem.substr(0, static_cast<std::size_t>(file.gcount()));
-}
-
-// gRPC reports every fault in these files as a failure to connect, so OpenSSL is asked first.
-absl::Status CheckTlsFiles(const Options& options) {
-  const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> tls(SSL_CTX_new(TLS_client_method()),
-                                                         SSL_CTX_free);
-  if (tls == nullptr) return absl::InternalError("OpenSSL cannot make a TLS context");
-  SSL_CTX_set_default_passwd_cb(tls.get(), [](char*, int, int, void*) { return -1; });
-  const std::string& key = options.client_key_file;
-  std::string fault;
-  if (SSL_CTX_load_verify_file(tls.get(), options.server_ca_file.c_str()) != 1) {
-    fault = absl::StrCat(options.server_ca_file, " holds no CA certificate in PEM");
-  } else if (SSL_CTX_use_certificate_chain_file(tls.get(), options.client_cert_file.c_str()) != 1) {
-    fault = absl::StrCat(options.client_cert_file, " holds no usable certificate in PEM");
-  } else if (SSL_CTX_use_PrivateKey_file(tls.get(), key.c_str(), SSL_FILETYPE_PEM) != 1 ||
-             SSL_CTX_check_private_key(tls.get()) != 1) {
-    fault = absl::StrCat(key, " is not the unencrypted PEM key of ", options.client_cert_file);
-  }
-  ERR_clear_error();
-  return fault.empty() ? absl::OkStatus() : absl::InvalidArgumentError(fault);
-}
-
-absl::StatusOr<grpc::SslCredentialsOptions> ReadTlsFiles(const Options& options) {
-  grpc::SslCredentialsOptions tls;
-  ASSIGN_OR_RETURN(tls.pem_root_certs, ReadPem(options.server_ca_file));
-  ASSIGN_OR_RETURN(tls.pem_cert_chain, ReadPem(options.client_cert_file));
-  ASSIGN_OR_RETURN(tls.pem_private_key, ReadPem(options.client_key_file));
-  RETURN_IF_ERROR(CheckTlsFiles(options));
-  return tls;
-}
-
 }  // namespace
+
+bool IsUnix(const Options& options) { return absl::StartsWith(options.address, kUnixScheme); }
 
 absl::Status CheckOptions(const Options& options) {
   if (IsUnix(options) ? SocketPath(options).empty() : !IsHostAndPort(options.address)) {
@@ -130,10 +90,10 @@ absl::Status CheckOptions(const Options& options) {
                      " needs mutual TLS: name the daemon's CA, a client certificate and its key "
                      "(MORTISE_SERVER_CA, MORTISE_CLIENT_CERT, MORTISE_CLIENT_KEY)"));
   }
-  return ReadTlsFiles(options).status();
+  return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options) {
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options, TlsFiles& files) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxReplyBytes);
   if (IsUnix(options)) {
@@ -141,14 +101,21 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options) {
     arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "localhost");
     return grpc::CreateCustomInsecureChannelFromFd("mortised", fd, arguments);
   }
-  ASSIGN_OR_RETURN(const grpc::SslCredentialsOptions tls, ReadTlsFiles(options));
+  RETURN_IF_ERROR(files.Refresh());
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingMilliseconds);
+  // On a slow link a ping waits behind a large request, so it gets as long as a call does.
+  const absl::Duration patience = std::clamp(options.timeout, absl::Seconds(10), absl::Seconds(30));
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS,
+                   static_cast<int>(absl::ToInt64Milliseconds(patience)));
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // A shared subchannel would bring its predecessor's back-off with it.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   if (!options.server_name.empty()) arguments.SetSslTargetNameOverride(options.server_name);
-  return grpc::CreateCustomChannel("dns:///" + options.address, grpc::SslCredentials(tls),
-                                   arguments);
+  return grpc::CreateCustomChannel("dns:///" + options.address,
+                                   grpc::SslCredentials(files.last_good()), arguments);
 }
 
 absl::Status ConnectionFailed(const Options& options, const std::string& detail) {

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/options.h"
+#include "client/tls_files.h"
 
 namespace grpc {
 class Channel;
@@ -12,11 +13,13 @@ class Channel;
 
 namespace mortise::client {
 
-// Refuses a malformed address, and TLS files that are missing or do not belong together.
+bool IsUnix(const Options& options);
+
+// Refuses a malformed address, and a TCP one for which no TLS files are named.
 absl::Status CheckOptions(const Options& options);
 
 // A channel with a connection of its own. UNAVAILABLE means that trying again later may work.
-absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options);
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options, TlsFiles& files);
 
 // Explains a call that failed without an answer from the daemon; `detail` is gRPC's account.
 absl::Status ConnectionFailed(const Options& options, const std::string& detail);

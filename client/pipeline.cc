@@ -14,7 +14,8 @@ class Stream final : public Pipeline {
       : transport_(std::move(transport)),
         stub_(std::move(stub)),
         timeout_(transport_->options().slow_timeout),
-        call_(stub_->PrepareCall(&context_, Rpc<v1::PipelineRequest>::Describe({}).path, &queue_)) {
+        call_(stub_->calls.PrepareCall(&context_, Rpc<v1::PipelineRequest>::Describe({}).path,
+                                       &queue_)) {
     call_->StartCall(Begin(writing_));
     if (AwaitIdle(writing_).ok()) call_->Read(&incoming_, Begin(reading_));
   }
@@ -76,6 +77,7 @@ class Stream final : public Pipeline {
     if (tag == &finishing_) {
       status_ = outcome_.ok() ? absl::UnavailableError("the daemon closed the pipeline")
                               : transport_->Translate(outcome_, context_, timeout_);
+      transport_->DiscardIfRenewed(stub_, status_);
       return;
     }
     if (tag == &reading_ && ok) {

@@ -29,6 +29,10 @@ bool Unreachable(const absl::Status& status) {
   return reason == kNoDaemon || reason == kConnectionFailed;
 }
 
+bool IsUntrusted(const absl::Status& status) {
+  return absl::IsUnauthenticated(status) && Reason(status) == "UNTRUSTED_CERTIFICATE";
+}
+
 }  // namespace
 
 gpr_timespec DeadlineIn(absl::Duration timeout) {
@@ -41,13 +45,41 @@ absl::Status TimedOut(const Options& options, absl::Duration timeout) {
       absl::StrCat("no answer from ", options.address, " within ", absl::FormatDuration(timeout)));
 }
 
+absl::Status Transport::ReadTlsFiles() {
+  const std::lock_guard lock(mutex_);
+  RETURN_IF_ERROR(tls_files_.Refresh());
+  return tls_files_.fault();
+}
+
 absl::StatusOr<std::shared_ptr<Stub>> Transport::Connection() {
   const std::lock_guard lock(mutex_);
+  // gRPC would replace a lost TLS connection by itself, but with the files as they were.
+  if (stub_ != nullptr && stub_->used && !IsUnix(options_) &&
+      stub_->channel->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
+    stub_ = nullptr;
+  }
   if (stub_ == nullptr) {
-    ASSIGN_OR_RETURN(const std::shared_ptr<grpc::Channel> channel, Dial(options_));
-    stub_ = std::make_shared<Stub>(channel);
+    ASSIGN_OR_RETURN(const std::shared_ptr<grpc::Channel> channel, Dial(options_, tls_files_));
+    stub_ = std::make_shared<Stub>(channel, tls_files_.last_good().pem_cert_chain);
   }
   return stub_;
+}
+
+void Transport::DiscardIfRenewed(const std::shared_ptr<Stub>& stub, const absl::Status& failure) {
+  if (IsUnix(options_) || !IsUntrusted(failure)) return;
+  const std::lock_guard lock(mutex_);
+  if (stub_ == stub && tls_files_.Refresh().ok() &&
+      tls_files_.last_good().pem_cert_chain != stub->certificate) {
+    stub_ = nullptr;
+  }
+}
+
+absl::Status Transport::WithFileFault(const absl::Status& unreachable) {
+  const std::lock_guard lock(mutex_);
+  if (tls_files_.fault().ok()) return unreachable;
+  return Error(unreachable.code(), Reason(unreachable),
+               absl::StrCat(unreachable.message(),
+                            "; older TLS files are in use: ", tls_files_.fault().message()));
 }
 
 void Transport::Discard(const std::shared_ptr<Stub>& broken) {
@@ -84,16 +116,18 @@ absl::Status Transport::CallOnce(const std::shared_ptr<Stub>& stub, const char* 
   grpc::ClientContext context;
   context.set_deadline(DeadlineIn(timeout));
   grpc::Status outcome;
-  const auto call = stub->PrepareUnaryCall(&context, path, request, &queue);
+  const auto call = stub->calls.PrepareUnaryCall(&context, path, request, &queue);
   call->StartCall();
   call->Finish(&response, &outcome, &outcome);
   void* tag = nullptr;
   bool ok = false;
   queue.Next(&tag, &ok);
+  stub->used = true;
 
   absl::Status status = Translate(outcome, context, timeout);
   // A connection that a router has forgotten gives no sign of it but silence.
   if (Unreachable(status) || absl::IsDeadlineExceeded(status)) Discard(stub);
+  DiscardIfRenewed(stub, status);
   return status;
 }
 
@@ -111,7 +145,8 @@ absl::Status Transport::CallUntilAnswered(const char* path, const Message& reque
   for (auto pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
     status = attempt();
     const absl::Duration waited = absl::FromChrono(std::chrono::steady_clock::now() - since);
-    if (!Unreachable(status) || waited >= options_.reconnect_timeout) return status;
+    if (!Unreachable(status)) return status;
+    if (waited >= options_.reconnect_timeout) return WithFileFault(status);
     std::this_thread::sleep_for(pause);
   }
 }
@@ -126,11 +161,20 @@ absl::StatusOr<std::shared_ptr<Stub>> Transport::ProvenConnection(absl::Duration
 
 absl::Status Transport::Call(const Method& method, const Message& request, Message& response,
                              absl::Duration timeout) {
-  if (method.repeatable) return CallUntilAnswered(method.path, request, response, timeout);
+  const auto send = [&] {
+    return method.repeatable ? CallUntilAnswered(method.path, request, response, timeout)
+                             : CallAtMostOnce(method.path, request, response, timeout);
+  };
+  const absl::Status status = send();
+  // The daemon has done nothing, and the second try has the renewed certificate if there is one.
+  return IsUntrusted(status) ? send() : status;
+}
 
+absl::Status Transport::CallAtMostOnce(const char* path, const Message& request, Message& response,
+                                       absl::Duration timeout) {
   ASSIGN_OR_RETURN(const std::shared_ptr<Stub> stub,
                    ProvenConnection(std::min(timeout, options_.timeout)));
-  absl::Status status = CallOnce(stub, method.path, request, response, timeout);
+  absl::Status status = CallOnce(stub, path, request, response, timeout);
   if (!Unreachable(status) && !absl::IsDeadlineExceeded(status)) return status;
   return Error(status.code(), kOutcomeUnknown,
                absl::StrCat(status.message(),
@@ -139,7 +183,9 @@ absl::Status Transport::Call(const Method& method, const Message& request, Messa
 
 absl::StatusOr<Client> Client::Create(Options options) {
   RETURN_IF_ERROR(CheckOptions(options));
-  return Client(std::make_shared<Transport>(std::move(options)));
+  auto transport = std::make_shared<Transport>(std::move(options));
+  if (!IsUnix(transport->options())) RETURN_IF_ERROR(transport->ReadTlsFiles());
+  return Client(std::move(transport));
 }
 
 absl::Status Client::Invoke(const Method& method, const Message& request, Message& response,

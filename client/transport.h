@@ -4,20 +4,36 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "client/client.h"
+#include "client/tls_files.h"
 
 namespace mortise::client {
 
 using Message = google::protobuf::MessageLite;
-// One stub serves every method, so that a new service costs no generated code.
-using Stub = grpc::TemplatedGenericStub<Message, Message>;
+
+// One connection.
+struct Stub {
+  Stub(const std::shared_ptr<grpc::Channel>& dialled, std::string presented)
+      : calls(dialled), channel(dialled), certificate(std::move(presented)) {}
+
+  // It serves every method, so that a new service costs no generated code.
+  grpc::TemplatedGenericStub<Message, Message> calls;
+  const std::shared_ptr<grpc::Channel> channel;
+  const std::string certificate;  // Empty on a Unix socket.
+  std::atomic<bool> used = false;
+};
 
 class Transport {
  public:
   explicit Transport(Options options) : options_(std::move(options)) {}
+
+  // Refuses TLS files that are missing or do not belong together.
+  absl::Status ReadTlsFiles();
 
   const Options& options() const { return options_; }
 
@@ -32,16 +48,24 @@ class Transport {
   absl::Status Translate(const grpc::Status& status, const grpc::ClientContext& context,
                          absl::Duration timeout) const;
 
+  // Leaves a connection whose certificate the daemon has stopped trusting, if the files hold
+  // another.
+  void DiscardIfRenewed(const std::shared_ptr<Stub>& stub, const absl::Status& failure);
+
  private:
   absl::StatusOr<std::shared_ptr<Stub>> Connection();
   void Discard(const std::shared_ptr<Stub>& broken);
   absl::Status CallOnce(const std::shared_ptr<Stub>& stub, const char* path, const Message& request,
                         Message& response, absl::Duration timeout);
+  absl::Status CallAtMostOnce(const char* path, const Message& request, Message& response,
+                              absl::Duration timeout);
+  absl::Status WithFileFault(const absl::Status& unreachable);
   absl::Status CallUntilAnswered(const char* path, const Message& request, Message& response,
                                  absl::Duration timeout);
 
   const Options options_;
   std::mutex mutex_;
+  TlsFiles tls_files_{options_};
   std::shared_ptr<Stub> stub_;
 };
 

@@ -10,6 +10,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -17,6 +18,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/resolver/manual"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -35,16 +37,18 @@ var repeatableCalls = regexp.MustCompile(
 type Client struct {
 	options    Options
 	connection *grpc.ClientConn
+	files      *tlsFiles // Nil on a Unix socket.
+	resolver   *manual.Resolver
+	addresses  atomic.Uint64
 }
 
 // New checks the options, but does not connect yet.
 func New(options Options) (*Client, error) {
-	options = options.withDefaults()
-	connection, err := options.dial()
-	if err != nil {
+	client := &Client{options: options.withDefaults()}
+	if err := client.dial(); err != nil {
 		return nil, err
 	}
-	return &Client{options, connection}, nil
+	return client, nil
 }
 
 // Close ends the connection and the calls on it.
@@ -87,6 +91,7 @@ func (c *Client) invoke(ctx context.Context, path string, request, response any)
 		defer cancel()
 	}
 	var giveUp time.Time
+	renewed := false
 	for {
 		var trailer metadata.MD
 		var server peer.Peer // Set only if the call reached a connection.
@@ -95,6 +100,10 @@ func (c *Client) invoke(ctx context.Context, path string, request, response any)
 			return nil
 		}
 		failure := c.translate(ctx, err, trailer, server.Addr != nil, repeatable)
+		if !renewed && c.reconnectIfRenewed(failure, &server) {
+			renewed = true
+			continue
+		}
 		setIfZero(&giveUp, time.Now().Add(c.options.ReconnectTimeout))
 		again := failure.Reason == "NO_DAEMON" || failure.Reason == "CONNECTION_FAILED" ||
 			repeatable && failure.Reason == "STOPPING"
@@ -109,6 +118,17 @@ func (c *Client) invoke(ctx context.Context, path string, request, response any)
 	}
 }
 
+// reconnectIfRenewed leaves a connection whose certificate the daemon has stopped trusting, if the
+// files hold another. The daemon has then done nothing, so any call may be sent again.
+func (c *Client) reconnectIfRenewed(failure *Error, server *peer.Peer) bool {
+	session, isTLS := server.AuthInfo.(tlsSession)
+	if !isTLS || failure.Reason != "UNTRUSTED_CERTIFICATE" || !c.files.renewedSince(session) {
+		return false
+	}
+	session.replace.Do(func() { c.resolver.UpdateState(c.unusedAddress()) })
+	return true
+}
+
 func (c *Client) translate(ctx context.Context, err error, trailer metadata.MD, sent, repeatable bool) *Error {
 	code, detail, address := status.Code(err), status.Convert(err).Message(), c.options.Address
 	if reason := trailer.Get("mortise-reason"); len(reason) > 0 {
@@ -117,6 +137,9 @@ func (c *Client) translate(ctx context.Context, err error, trailer metadata.MD, 
 	var failure *Error
 	switch {
 	case code == codes.Unavailable && !sent:
+		if c.files != nil {
+			detail = c.files.explain(detail)
+		}
 		return notConnected(address, detail)
 	case code == codes.Unimplemented:
 		return errorf(code, "", "the server at %s lacks this call: is it older?", address)

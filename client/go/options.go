@@ -1,10 +1,7 @@
 package mortise
 
 import (
-	"bytes"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"net"
 	"os"
 	"strconv"
@@ -13,8 +10,10 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
 )
 
 // Options say where the daemon is, and how long to wait for it. A field that is not set comes from
@@ -24,7 +23,7 @@ type Options struct {
 	Address string
 
 	// The PEM files for mutual TLS: MORTISE_SERVER_CA, MORTISE_CLIENT_CERT and MORTISE_CLIENT_KEY.
-	// Each new connection reads the client's two again, and so finds a renewal.
+	// Each new connection reads them again, and so finds a renewal.
 	ServerCAFile, ClientCertFile, ClientKeyFile string
 	// ServerName is the name in the daemon's certificate, if not the address's host.
 	// MORTISE_SERVER_NAME.
@@ -60,82 +59,72 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-func (o Options) dial() (*grpc.ClientConn, error) {
+func (c *Client) dial() (err error) {
+	o := c.options
 	network, address, authority := "unix", strings.TrimPrefix(o.Address, "unix:"), "localhost"
 	security := insecure.NewCredentials()
 	if address == o.Address || address == "" {
-		config, err := o.tlsConfig()
-		if err != nil {
-			return nil, err
+		if authority, err = o.tlsServerName(); err != nil {
+			return err
 		}
-		network, authority, security = "tcp", config.ServerName, credentials.NewTLS(config)
+		if c.files, err = newTLSFiles(o); err != nil {
+			return err
+		}
+		network, security = "tcp", c.files
 	} else if len(address) > longestSocketPath {
-		return nil, invalidf("the socket's path is longer than %d bytes: make a link to %s",
+		return invalidf("the socket's path is longer than %d bytes: make a link to %s",
 			longestSocketPath, address)
 	}
 	// With a dialer of our own, gRPC neither parses the address as a URL nor looks for a proxy.
-	return grpc.NewClient("passthrough:///mortised",
+	c.resolver = manual.NewBuilderWithScheme("mortise")
+	c.resolver.InitialState(c.unusedAddress())
+	c.connection, err = grpc.NewClient("mortise:///mortised",
+		grpc.WithResolvers(c.resolver),
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, network, address)
 		}),
 		grpc.WithAuthority(authority),
 		grpc.WithTransportCredentials(security),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)),
+		// The daemon takes a ping every 5 s.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{
+			Time: 10 * time.Second, Timeout: o.pingTimeout(), PermitWithoutStream: true,
+		}),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: pause, Multiplier: 2, MaxDelay: 5 * pause},
 			MinConnectTimeout: o.Timeout,
 		}))
+	return err
 }
 
-func (o Options) tlsConfig() (*tls.Config, error) {
+// On a slow link a ping waits behind a large request, so it gets as long as a call does.
+func (o Options) pingTimeout() time.Duration {
+	const shortest, longest = 10 * time.Second, 30 * time.Second
+	switch {
+	case o.Timeout < shortest:
+		return shortest
+	case o.Timeout > longest:
+		return longest
+	}
+	return o.Timeout
+}
+
+// unusedAddress means nothing to our dialer. Given it, gRPC makes a new connection, and lets the
+// calls on the old one finish.
+func (c *Client) unusedAddress() resolver.State {
+	name := "mortised-" + strconv.FormatUint(c.addresses.Add(1), 10)
+	return resolver.State{Addresses: []resolver.Address{{Addr: name}}}
+}
+
+func (o Options) tlsServerName() (string, error) {
 	host, port, _ := net.SplitHostPort(o.Address)
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || host == "" {
-		return nil, invalidf("the address %q is neither unix:PATH nor HOST:PORT", o.Address)
+		return "", invalidf("the address %q is neither unix:PATH nor HOST:PORT", o.Address)
 	}
 	if o.ServerCAFile == "" || o.ClientCertFile == "" || o.ClientKeyFile == "" {
-		return nil, invalidf("%s needs mutual TLS: name the daemon's CA, a client certificate and "+
+		return "", invalidf("%s needs mutual TLS: name the daemon's CA, a client certificate and "+
 			"its key (MORTISE_SERVER_CA, MORTISE_CLIENT_CERT, MORTISE_CLIENT_KEY)", o.Address)
 	}
-	ca, err := readPEM(o.ServerCAFile)
-	if err != nil {
-		return nil, err
-	}
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(ca) {
-		return nil, invalidf("%s holds no CA certificate in PEM", o.ServerCAFile)
-	}
-	if _, err := o.clientCertificate(nil); err != nil {
-		return nil, err
-	}
 	setIfZero(&o.ServerName, host)
-	return &tls.Config{
-		RootCAs:              roots,
-		ServerName:           o.ServerName,
-		GetClientCertificate: o.clientCertificate,
-	}, nil
-}
-
-func (o Options) clientCertificate(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-	chain, err := readPEM(o.ClientCertFile)
-	if err != nil {
-		return nil, err
-	}
-	key, err := readPEM(o.ClientKeyFile)
-	if err != nil {
-		return nil, err
-	}
-	pair, err := tls.X509KeyPair(chain, key)
-	if err != nil {
-		return nil, invalidf("%s and %s are not a certificate and its unencrypted key in PEM",
-			o.ClientCertFile, o.ClientKeyFile)
-	}
-	return &pair, nil
-}
-
-func readPEM(path string) ([]byte, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, invalidf("cannot read a TLS file: %v", err)
-	}
-	return bytes.TrimPrefix(text, []byte("\uFEFF")), nil
+	return o.ServerName, nil
 }

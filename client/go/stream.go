@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/peer"
 )
 
 // Stream is a long-lived call. One goroutine may send while another receives. To free it, cancel
@@ -41,6 +42,10 @@ func (s *Stream[Request, Response]) Recv() (*Response, error) {
 	case io.EOF:
 		return nil, err
 	default:
-		return nil, s.client.translate(s.ctx, err, s.stream.Trailer(), true, false)
+		failure := s.client.translate(s.ctx, err, s.stream.Trailer(), true, false)
+		if server, known := peer.FromContext(s.stream.Context()); known {
+			s.client.reconnectIfRenewed(failure, server) // For the next stream.
+		}
+		return nil, failure
 	}
 }

@@ -10,6 +10,10 @@ file(CONFIGURE OUTPUT manual_example.cc CONTENT "${CMAKE_MATCH_1}" @ONLY)
 add_executable(client_example ${CMAKE_CURRENT_BINARY_DIR}/manual_example.cc)
 target_link_libraries(client_example PRIVATE Mortise::client)
 
+# A client that stays, which tests/e2e/test_client_connections.py runs.
+add_executable(long_lived_signer long_lived/signer.cc)
+target_link_libraries(long_lived_signer PRIVATE Mortise::client)
+
 # A program that loads the PKCS#11 module, which tests/e2e/test_pkcs11_life.py runs.
 add_executable(pkcs11_host pkcs11/host.cc)
 target_include_directories(pkcs11_host PRIVATE ${PROJECT_SOURCE_DIR})

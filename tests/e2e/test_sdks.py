@@ -44,15 +44,6 @@ func main() {
 """
 
 
-def go_project(folder, source):
-    """Builds a program by the manual's commands."""
-    (folder / "main.go").write_text(source)
-    sdk.call("go", "mod", "init", "outside", cwd=folder)
-    sdk.call("bash", "-ec", sdk.manual("go.md", "sh")[0], cwd=folder, CHECKOUT=ROOT)
-    sdk.call("go", "build", "-ldflags=-s -w", cwd=folder)
-    return folder / "outside"
-
-
 def install_wheel(folder):
     """By way of the source distribution, which must hold the .proto files."""
     package = sdk.copy_of_checkout(folder, "client/python", "proto") / "client/python"
@@ -83,7 +74,7 @@ def signer(request, tmp_path_factory):
     """The command of a project outside the checkout. It takes the seconds to wait for a daemon."""
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "go":
-        return [go_project(folder, GO_SIGNER)]
+        return [sdk.go_project(folder, GO_SIGNER)]
     (folder / "sign.py").write_text(PYTHON_SIGNER)
     install = install_wheel if request.param == "wheel" else install_from_git
     return [*install(folder), folder / "sign.py"]
@@ -162,7 +153,7 @@ def test_the_go_suite(daemon):
 def test_the_go_example_and_manual(daemon, tmp_path):
     output = sdk.call("go", "run", "./examples/https", cwd=GO, MORTISE_ADDRESS=daemon.address)
     assert output == "Hello over TLS.\nSigned 100 readings in one call.\n"
-    program = go_project(tmp_path, sdk.manual("go.md", "go")[0])
+    program = sdk.go_project(tmp_path, sdk.manual("go.md", "go")[0])
     assert sdk.call(program, MORTISE_ADDRESS=daemon.address) == "true\n"
 
 

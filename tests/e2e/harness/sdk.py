@@ -57,6 +57,15 @@ def manual(page: str, language: str) -> list[str]:
     return blocks
 
 
+def go_project(folder: Path, source: str) -> Path:
+    """Builds a program by the manual's commands."""
+    (folder / "main.go").write_text(source)
+    call("go", "mod", "init", "outside", cwd=folder)
+    call("bash", "-ec", manual("go.md", "sh")[0], cwd=folder, CHECKOUT=ROOT)
+    call("go", "build", "-ldflags=-s -w", cwd=folder)
+    return folder / "outside"
+
+
 def copy_of_checkout(to: Path, *folders: str) -> Path:
     unwanted = shutil.ignore_patterns("dist", "node_modules", "_calls.py", "*_pb2.*", ".*_cache")
     for folder in folders:

@@ -7,6 +7,7 @@ from typing import Any
 from google.protobuf.wrappers_pb2 import Int32Value, StringValue
 from grpc import StatusCode
 
+from mortise._channels import Channels
 from mortise.errors import Error, PermissionDenied, Unavailable, error_for
 from mortise.options import Options
 
@@ -27,11 +28,21 @@ def require_serving(health: Int32Value) -> None:
         raise Unavailable("the daemon is running but not serving: see its log", "NOT_SERVING")
 
 
+def was_answered(failure: Any) -> bool | None:
+    """Whether a grpc.RpcError came from the daemon. A passed deadline does not tell."""
+    if failure.code() == StatusCode.DEADLINE_EXCEEDED:
+        return None
+    return any(name == "mortise-reason" for name, _ in failure.trailing_metadata() or ())
+
+
 class Attempts:
     """The tries of one call."""
 
-    def __init__(self, options: Options, path: str, timeout: float | None) -> None:
+    def __init__(
+        self, options: Options, channels: Channels[Any], path: str, timeout: float | None
+    ) -> None:
         self._options = options
+        self._channels = channels
         self._repeatable = bool(_REPEATABLE.search(path))
         if timeout is None:
             timeout = options.timeout if self._repeatable else options.slow_timeout
@@ -41,12 +52,14 @@ class Attempts:
     def time_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def pause_after(self, failure: Any) -> float:
+    def pause_after(self, failure: Any, channel: object) -> float:
         """Returns how long to wait before the next try, or raises what the failure means."""
         error = self.translate(failure)
+        again = error.reason in ("NO_DAEMON", "CONNECTION_FAILED")
         if self._give_up is None:
             self._give_up = time.monotonic() + self._options.reconnect_timeout
-        again = error.reason in ("NO_DAEMON", "CONNECTION_FAILED")
+            if again and self._channels.has_other_than(channel):
+                return 0
         again |= self._repeatable and error.reason == "STOPPING"
         if again and time.monotonic() + 2 * _PAUSE < min(self._give_up, self._deadline):
             return _PAUSE
@@ -60,6 +73,8 @@ class Attempts:
                 return error_for(code, detail, reason)
 
         if code == StatusCode.UNAVAILABLE and _NEVER_SENT.search(detail):
+            if fault := self._channels.file_fault():
+                detail += f"; older TLS files are in use: {fault}"
             return _not_connected(address, detail)
         if code == StatusCode.UNIMPLEMENTED:
             return error_for(code, f"the server at {address} lacks this call: is it older?", "")

@@ -8,11 +8,12 @@ import grpc
 import grpc.aio
 from google.protobuf.message import Message
 
-from mortise._attempts import HEALTH_CHECK, Attempts, require_serving
+from mortise._attempts import HEALTH_CHECK, Attempts, require_serving, was_answered
 from mortise._calls import AsyncCalls
+from mortise._channels import Channels
 from mortise._messages import M, accepted
 from mortise.batch import Batch
-from mortise.options import Options, plan_dial
+from mortise.options import Options
 
 
 class AsyncClient(AsyncCalls):
@@ -20,15 +21,11 @@ class AsyncClient(AsyncCalls):
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
-        dial = plan_dial(self.options)
-        self._channel = (
-            grpc.aio.secure_channel(dial.target, dial.credentials, dial.arguments)
-            if dial.credentials
-            else grpc.aio.insecure_channel(dial.target, dial.arguments)
-        )
+        self._channels = Channels(self.options, grpc.aio.insecure_channel, grpc.aio.secure_channel)
 
     async def close(self) -> None:
-        await self._channel.close()
+        for channel in self._channels.close():
+            await channel.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -46,14 +43,24 @@ class AsyncClient(AsyncCalls):
             part.settle(await self.batch(part.operations(), timeout=timeout))
 
     async def _call(self, path: str, request: Message, reply: type[M], timeout: float | None) -> M:
-        send: Any = self._channel.unary_unary(path, None, reply.FromString)
-        attempts = Attempts(self.options, path, timeout)
+        attempts = Attempts(self.options, self._channels, path, timeout)
+        channel = None
         while True:
+            channel, answered = self._channels.take(failed=channel), None
             try:
+                send: Any = channel.unary_unary(path, None, reply.FromString)
                 response: M = await send(request.SerializeToString(), timeout=attempts.time_left())
+                answered = True
                 return accepted(response)
-            except grpc.RpcError as failure:
-                await asyncio.sleep(attempts.pause_after(failure))
+            except grpc.RpcError as error:
+                failure, answered = error, was_answered(error)
+            finally:
+                await self._give_back(channel, answered)
+            await asyncio.sleep(attempts.pause_after(failure, channel))
+
+    async def _give_back(self, channel: grpc.aio.Channel, answered: bool | None) -> None:
+        for spare in self._channels.give_back(channel, answered):
+            await spare.close()
 
     async def _stream(
         self,
@@ -77,14 +84,16 @@ class AsyncClient(AsyncCalls):
             except Exception as fault:
                 faults.append(fault)
 
-        send: Any = self._channel.stream_stream(path, None, reply.FromString)
+        channel = self._channels.take_working()
+        send: Any = channel.stream_stream(path, None, reply.FromString)
         call = send(serialised(), timeout=timeout)
         try:
             async for response in call:
                 yield response
         except grpc.RpcError as failure:
-            raise Attempts(self.options, path, timeout).translate(failure) from None
+            raise Attempts(self.options, self._channels, path, timeout).translate(failure) from None
         finally:
             call.cancel()
+            await self._give_back(channel, None)
         if faults:
             raise faults[0]

@@ -7,11 +7,12 @@ from typing import Any, Self
 import grpc
 from google.protobuf.message import Message
 
-from mortise._attempts import HEALTH_CHECK, Attempts, require_serving
+from mortise._attempts import HEALTH_CHECK, Attempts, require_serving, was_answered
 from mortise._calls import Calls
+from mortise._channels import Channels
 from mortise._messages import M, accepted
 from mortise.batch import Batch
-from mortise.options import Options, plan_dial
+from mortise.options import Options
 
 
 class Client(Calls):
@@ -20,15 +21,11 @@ class Client(Calls):
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
-        dial = plan_dial(self.options)
-        self._channel = (
-            grpc.secure_channel(dial.target, dial.credentials, dial.arguments)
-            if dial.credentials
-            else grpc.insecure_channel(dial.target, dial.arguments)
-        )
+        self._channels = Channels(self.options, grpc.insecure_channel, grpc.secure_channel)
 
     def close(self) -> None:
-        self._channel.close()
+        for channel in self._channels.close():
+            channel.close()
 
     def __enter__(self) -> Self:
         return self
@@ -46,14 +43,24 @@ class Client(Calls):
             part.settle(self.batch(part.operations(), timeout=timeout))
 
     def _call(self, path: str, request: Message, reply: type[M], timeout: float | None) -> M:
-        send: Any = self._channel.unary_unary(path, None, reply.FromString)
-        attempts = Attempts(self.options, path, timeout)
+        attempts = Attempts(self.options, self._channels, path, timeout)
+        channel = None
         while True:
+            channel, answered = self._channels.take(failed=channel), None
             try:
+                send: Any = channel.unary_unary(path, None, reply.FromString)
                 response: M = send(request.SerializeToString(), timeout=attempts.time_left())
+                answered = True
                 return accepted(response)
-            except grpc.RpcError as failure:
-                time.sleep(attempts.pause_after(failure))
+            except grpc.RpcError as error:
+                failure, answered = error, was_answered(error)
+            finally:
+                self._give_back(channel, answered)
+            time.sleep(attempts.pause_after(failure, channel))
+
+    def _give_back(self, channel: grpc.Channel, answered: bool | None) -> None:
+        for spare in self._channels.give_back(channel, answered):
+            spare.close()
 
     def _stream(
         self, path: str, requests: Iterable[Message], reply: type[M], timeout: float | None
@@ -69,13 +76,15 @@ class Client(Calls):
             except Exception as fault:
                 faults.append(fault)
 
-        send: Any = self._channel.stream_stream(path, None, reply.FromString)
+        channel = self._channels.take_working()
+        send: Any = channel.stream_stream(path, None, reply.FromString)
         call = send(serialised(), timeout=timeout)
         try:
             yield from call
         except grpc.RpcError as failure:
-            raise Attempts(self.options, path, timeout).translate(failure) from None
+            raise Attempts(self.options, self._channels, path, timeout).translate(failure) from None
         finally:
             call.cancel()
+            self._give_back(channel, None)
         if faults:
             raise faults[0]

@@ -1,0 +1,148 @@
+#include "client/tls_files.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/ssl.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <system_error>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "core/host/pem_blocks.h"
+#include "core/host/status_macros.h"
+
+namespace mortise::client {
+namespace {
+
+constexpr std::size_t kMaxPemBytes = std::size_t{1} << 20;
+
+struct FreeTlsObject {
+  void operator()(BIO* p) const { BIO_free(p); }
+  void operator()(EVP_PKEY* p) const { EVP_PKEY_free(p); }
+  void operator()(SSL_CTX* p) const { SSL_CTX_free(p); }
+  void operator()(X509* p) const { X509_free(p); }
+};
+template <class T>
+using TlsObject = std::unique_ptr<T, FreeTlsObject>;
+using TlsCertificates = std::vector<TlsObject<X509>>;
+
+template <class... Pieces>
+absl::Status BadTlsFile(const Pieces&... pieces) {
+  return absl::InvalidArgumentError(absl::StrCat(pieces...));
+}
+
+std::string AbsolutePath(const std::string& path) {
+  std::error_code failure;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, failure);
+  return failure ? path : absolute.string();
+}
+
+absl::StatusOr<std::string> ReadPem(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string pem(kMaxPemBytes + 1, '\0');
+  file.read(pem.data(), static_cast<std::streamsize>(pem.size()));
+  if (!file.is_open() || file.bad()) {
+    return BadTlsFile("cannot read ", path, ": ", std::generic_category().message(errno));
+  }
+  const auto size = static_cast<std::size_t>(file.gcount());
+  if (size > kMaxPemBytes) return BadTlsFile(path, " is larger than 1 MiB: is it the right file?");
+  return pem.substr(0, size);
+}
+
+TlsObject<BIO> PemReader(std::string_view pem) {
+  return TlsObject<BIO>(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
+}
+
+int RefusePassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) {
+  return -1;
+}
+
+bool HoldsCertificate(const host::PemBlock& block) {
+  return block.IsCertificate() || block.label == "TRUSTED CERTIFICATE";
+}
+
+// All the certificates, or none if a block is cut or damaged.
+TlsCertificates DecodeCertificates(const host::PemBlocks& blocks) {
+  TlsCertificates certificates;
+  if (blocks.has_damaged_block) return certificates;
+  for (const host::PemBlock& block : blocks.whole) {
+    if (!HoldsCertificate(block)) continue;
+    certificates.emplace_back(
+        PEM_read_bio_X509_AUX(PemReader(block.text).get(), nullptr, RefusePassphrase, nullptr));
+    if (!certificates.back()) return {};
+  }
+  return certificates;
+}
+
+absl::Status CheckOnlyCertificates(const std::string& path, const host::PemBlocks& blocks) {
+  // Without a certificate, it is the wrong file or an unfinished one.
+  if (std::none_of(blocks.whole.begin(), blocks.whole.end(), HoldsCertificate)) {
+    return absl::OkStatus();
+  }
+  const auto other = std::find_if_not(blocks.whole.begin(), blocks.whole.end(), HoldsCertificate);
+  if (other == blocks.whole.end() && !blocks.has_binary) return absl::OkStatus();
+  return BadTlsFile(path, " has ",
+                    blocks.has_binary ? "binary data"
+                                      : absl::StrCat("a block \"", std::string(other->label), "\""),
+                    ", which a client cannot honour: give it a file with only CA certificates");
+}
+
+absl::StatusOr<std::string> RootsOf(const std::string& path, const host::PemBlocks& blocks) {
+  if (DecodeCertificates(blocks).empty()) {
+    return BadTlsFile(path, " holds no CA certificate in PEM, or one that is cut or damaged");
+  }
+  std::string roots;
+  for (const host::PemBlock& block : blocks.whole) roots.append(block.text).append("\n");
+  return roots;
+}
+
+}  // namespace
+
+TlsFiles::TlsFiles(const Options& options)
+    : ca_path_(AbsolutePath(options.server_ca_file)),
+      certificate_path_(AbsolutePath(options.client_cert_file)),
+      key_path_(AbsolutePath(options.client_key_file)) {}
+
+absl::Status TlsFiles::Refresh() {
+  const absl::Cleanup leave_no_error = [] { ERR_clear_error(); };
+  const absl::StatusOr<std::string> text = ReadPem(ca_path_);
+  fault_ = text.status();
+  if (text.ok()) {
+    const host::PemBlocks blocks = host::FindPemBlocks(*text);
+    RETURN_IF_ERROR(CheckOnlyCertificates(ca_path_, blocks));
+    absl::StatusOr<std::string> roots = RootsOf(ca_path_, blocks);
+    fault_ = roots.status();
+    if (roots.ok()) last_good_.pem_root_certs = *std::move(roots);
+  }
+  fault_.Update(RefreshOwnPair());
+  return absl::OkStatus();
+}
+
+// gRPC reports every fault in these files as a failure to connect, so OpenSSL is asked first.
+absl::Status TlsFiles::RefreshOwnPair() {
+  ASSIGN_OR_RETURN(std::string chain_pem, ReadPem(certificate_path_));
+  ASSIGN_OR_RETURN(std::string key_pem, ReadPem(key_path_));
+  const TlsObject<SSL_CTX> trial(SSL_CTX_new(TLS_client_method()));
+  if (!trial) return absl::InternalError("OpenSSL cannot make a TLS context");
+  const TlsCertificates chain = DecodeCertificates(host::FindPemBlocks(chain_pem));
+  if (chain.empty() || SSL_CTX_use_certificate(trial.get(), chain[0].get()) != 1) {
+    return BadTlsFile(certificate_path_, " holds no usable certificate in PEM");
+  }
+  const TlsObject<EVP_PKEY> key(
+      PEM_read_bio_PrivateKey(PemReader(key_pem).get(), nullptr, RefusePassphrase, nullptr));
+  if (!key || X509_check_private_key(chain[0].get(), key.get()) != 1) {
+    return BadTlsFile(key_path_, " is not the unencrypted PEM key of ", certificate_path_);
+  }
+  last_good_.pem_cert_chain = std::move(chain_pem);
+  last_good_.pem_private_key = std::move(key_pem);
+  return absl::OkStatus();
+}
+
+}  // namespace mortise::client
