@@ -194,7 +194,7 @@ TEST_F(ClientTest, PipelineAnswersInOrderHoweverFarAheadTheSenderIs) {
 TEST_F(ClientTest, PipelineDeliversEarlierAnswersAndThenItsError) {
   const std::unique_ptr<Pipeline> pipeline = NewClient().OpenPipeline().value();
   ASSERT_TRUE(pipeline->Send(Echo("first")).ok());
-  ASSERT_TRUE(pipeline->Send({}).ok());
+  pipeline->Send({}).IgnoreError();  // The refusal may arrive before the write has ended.
   EXPECT_EQ(pipeline->Receive().value().results(0).mac().mac(), "first");
   EXPECT_EQ(Reason(pipeline->Receive().status()), "EMPTY_BATCH");
   EXPECT_EQ(Reason(pipeline->Send(Echo("late"))), "EMPTY_BATCH");
