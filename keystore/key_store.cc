@@ -77,8 +77,9 @@ KeyStore::~KeyStore() = default;
 
 SealGate& KeyStore::gate() { return keyring_->gate(); }
 
-void KeyStore::WatchStaleness(std::function<void(bool stale)> watcher) {
-  if (follower_) follower_->Watch(std::move(watcher));
+void KeyStore::WatchFitness(std::function<void(bool unfit)> watcher) {
+  follower_ ? follower_->Watch(std::move(watcher))
+            : keyring_->records().WatchReplacement(std::move(watcher));
 }
 
 SecretBytes KeyStore::DeriveSecret(std::string_view purpose) const {

@@ -57,8 +57,9 @@ class KeyStore {
   Keyring& keyring() { return *keyring_; }
   SealGate& gate();
 
-  // See Follower::Watch. A store that is not shared is never stale, and tells nothing.
-  void WatchStaleness(std::function<void(bool stale)> watcher);
+  // `watcher` is told now, and whenever the answer changes, whether a replica is stale, or a
+  // store's file has been replaced. An empty one ends that.
+  void WatchFitness(std::function<void(bool unfit)> watcher);
 
   // 32 bytes for each purpose, which last as long as the store and are in no backup. Call it with a
   // pass in hand, or from a SealListener.

@@ -207,13 +207,13 @@ absl::StatusOr<StoredKey> Keyring::Rotate(Caller& caller, std::string_view name,
 
 absl::Status Keyring::EditParts(absl::FunctionRef<absl::Status(Records::Reader&, Change&)> edit) {
   ASSIGN_OR_RETURN(const Exclusive exclusive, Exclude());
-  Change change;
-  {
-    ASSIGN_OR_RETURN(Records::Reader reader, records_.Read());
-    RETURN_IF_ERROR(edit(reader, change));
-  }
-  if (change.parts.empty() && change.deleted_parts.empty()) return ConfirmDurable();
-  return records_.Commit(change);
+  bool is_empty = false;
+  RETURN_IF_ERROR(records_.Update([&](Records::Reader& reader, Change& change) {
+    absl::Status status = edit(reader, change);
+    is_empty = !change.ChangesRows();
+    return status;
+  }));
+  return is_empty ? ConfirmDurable() : absl::OkStatus();
 }
 
 void Keyring::RemoveExpiredKeys() {
@@ -337,6 +337,11 @@ absl::Status Keyring::Commit(const Caller& caller, const StoredKey& key, const C
     RETURN_IF_ERROR(records_.memory().Commit(name, *key.in_memory, change));
     cache_.Forget(name);
     return absl::OkStatus();
+  }
+  // A store that is not shared is migrated before its first change.
+  if (records_.sharing() != nullptr && records_.format() == 1 && !key.FitsFormat1()) {
+    return Error(reason::kStoreNotMigrated, "a replica of an older release would ignore the ",
+                 "restrictions of key ", Quote(name), ": upgrade every replica, and try again");
   }
   RETURN_IF_ERROR(caller.BeginChange());
   cache_.BeginChange(name);

@@ -18,6 +18,8 @@ constexpr absl::Duration kShortestPause = absl::Seconds(2);
 constexpr absl::Duration kLongestPause = absl::Minutes(2);
 // Small enough for a commit not to keep a cache miss waiting long.
 constexpr std::size_t kBatchSize = 256;
+// So many migrate in a few hundredths of a second.
+constexpr std::uint64_t kMostKeysToMigrateAtUnseal = 1000;
 
 // A clock that shows less than 2025 has not been set yet, and is given an hour for that.
 constexpr absl::Time kEarliestTrueTime = absl::FromUnixSeconds(1'735'689'600);
@@ -77,6 +79,16 @@ Maintenance::~Maintenance() {
   OnSeal();
 }
 
+void Maintenance::OnUnseal() {
+  if (!keyring_.options().maintenance_thread) return;
+  Stats stats;
+  keyring_.records().AddStats(stats);
+  if (!stats.shared && stats.keys <= kMostKeysToMigrateAtUnseal) {
+    Migrate(absl::OkStatus).IgnoreError();
+  }
+  TendFile();
+}
+
 void Maintenance::OnSeal() {
   if (const absl::Status status = Save(keyring_.use_counts().Unsaved()); !status.ok()) {
     keyring_.options().log(LogLevel::kWarning,
@@ -102,6 +114,7 @@ void Maintenance::RunRound() {
   const SealGate::Pass pass = keyring_.gate().Enter();
   if (!pass) return;
   const std::lock_guard lock(round_mutex_);
+  TendFile();
   keyring_.RemoveExpiredKeys();
   keyring_.RefreshExpiries(*this).IgnoreError();
   for (auto& count : keyring_.use_counts().TakeFlagged()) watched_.push_back(std::move(count));
@@ -109,17 +122,37 @@ void Maintenance::RunRound() {
   // Intervals are distances on the clock, so a jump either way ends them early and never late.
   const absl::Time now = keyring_.Now();
   if (absl::AbsDuration(now - last_attempt_) >= pause_) {
+    // A migration that fails holds up nothing else.
+    const absl::Status migrated = Migrate([this] { return CheckWaiting(); });
     absl::Status status = SaveDueCounts(now);
     if (status.ok()) status = RotateWornKeys();
     if (status.ok()) status = RotateOldKeys(now);
     if (status.ok()) status = custody_.ResumeRotation(*this);
     if (status.ok()) status = custody_.AnchorTpmProtectors();
+    status.Update(migrated);
     last_attempt_ = now;
     pause_ =
         status.ok() ? absl::ZeroDuration() : std::clamp(2 * pause_, kShortestPause, kLongestPause);
   }
   ReviewWatched();
   backups_.DropIdle();
+}
+
+void Maintenance::TendFile() {
+  Records& records = keyring_.records();
+  if (records.CheckInPlace().ok() && records.format() == 2) records.KeepReserve();
+}
+
+absl::Status Maintenance::Migrate(absl::FunctionRef<absl::Status()> go_on) {
+  if (keyring_.records().format() == 2) return absl::OkStatus();
+  absl::Status status = keyring_.records().Migrate(go_on);
+  const std::string obstacle = status.ok() ? "" : ReasonOf(status);
+  if (std::exchange(migration_obstacle_, obstacle) != obstacle && !status.ok() && go_on().ok()) {
+    keyring_.options().log(LogLevel::kWarning,
+                           Concat("the store keeps format 1 for now: ", status.message()));
+  }
+  // Other replicas are no failure, and are asked after in each round.
+  return HasReason(status, reason::kStoreNotMigrated) ? absl::OkStatus() : status;
 }
 
 void Maintenance::AddStats(Stats& stats) const {

@@ -1,5 +1,6 @@
 // What the store does by itself: it saves use counts, rotates keys by age and by use, wipes those
-// whose lifetime is over, and sees to root key rotations and backups that were left unfinished.
+// whose lifetime is over, and sees to root key rotations and backups that were left unfinished. It
+// also migrates a store of an older format, and watches over the store's file.
 #pragma once
 
 #include <atomic>
@@ -34,10 +35,15 @@ class Maintenance final : private Caller, private SealListener {
   std::string_view Name() const override { return "maintenance"; }
   absl::Status CheckWaiting() const override;
 
+  // Readies a small store before it serves. A large one is left to the first round.
+  void OnUnseal() override;
   // Saves the use counts.
   void OnSeal() override;
 
   void Loop();
+
+  void TendFile();
+  absl::Status Migrate(absl::FunctionRef<absl::Status()> go_on);
 
   void ReviewWatched();
   absl::Status SaveDueCounts(absl::Time now);
@@ -67,6 +73,8 @@ class Maintenance final : private Caller, private SealListener {
   std::optional<absl::Time> clock_unset_since_;
   absl::Time last_attempt_;
   absl::Duration pause_;  // After a failure; zero otherwise.
+
+  std::string migration_obstacle_;  // As last logged. Rounds and unsealing never overlap.
 
   std::mutex stop_mutex_;
   std::condition_variable stop_signal_;

@@ -90,7 +90,9 @@ struct Stats {
   std::uint64_t cache_misses_total = 0;
   std::uint64_t cache_evictions_total = 0;
 
-  bool writable = true;  // False from a failed write until one succeeds.
+  bool writable = true;      // False from a failed write until one succeeds.
+  bool replaced = false;     // Its file has been deleted, replaced or overwritten while in use.
+  std::uint32_t format = 0;  // Zero until the store has been read.
   bool shared = false;
   bool stale = false;  // Only a shared store can be.
   bool standby_lost = false;

@@ -34,6 +34,8 @@ inline constexpr Reason kStoreReadOnly{Code::kUnavailable, "STORE_READ_ONLY"};
 inline constexpr Reason kStoreUnavailable{Code::kUnavailable, "STORE_UNAVAILABLE"};
 inline constexpr Reason kNotReplicated{Code::kUnavailable, "NOT_REPLICATED"};
 inline constexpr Reason kReplicaStale{Code::kUnavailable, "REPLICA_STALE"};
+inline constexpr Reason kStoreReplaced{Code::kUnavailable, "STORE_REPLACED"};
+inline constexpr Reason kStoreNotMigrated{Code::kFailedPrecondition, "STORE_NOT_MIGRATED"};
 inline constexpr Reason kDamagedStore{Code::kDataLoss, "DAMAGED_STORE"};
 
 // Only from making and opening a store.

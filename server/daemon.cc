@@ -58,7 +58,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
     ASSIGN_OR_RETURN(transport_, Transport::Start({router_, environment_, gate_, lanes_,
                                                    config_.limits, processors_}));
     store_->gate().AddListener(*this);
-    store_->WatchStaleness([this](bool stale) { transport_->SetStale(stale); });
+    store_->WatchFitness([this](bool unfit) { transport_->SetStale(unfit); });
     RETURN_IF_ERROR(ServeMetrics());
     if (config_.tls_listen) {
       ASSIGN_OR_RETURN(remote_, Listener::OnTcp(*config_.tls_listen));
@@ -77,7 +77,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
     local_.reset();
     remote_.reset();
     if (transport_) transport_->Drain(std::chrono::seconds(config_.drain_seconds));
-    store_->WatchStaleness({});
+    store_->WatchFitness({});
     store_->gate().RemoveListener(*this);
   }
 

@@ -106,6 +106,12 @@ std::string DescribeBackup(const keystore::BackupSummary& backup) {
                 absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", backup.create_time, absl::UTCTimeZone()));
 }
 
+void LogGaps(const keystore::BackupSummary& backup) {
+  for (const std::string& gap : backup.gaps) Log(LogLevel::kWarning, "the backup lacks ", gap);
+  if (backup.gap_count == backup.gaps.size()) return;
+  Log(LogLevel::kWarning, "the backup lacks ", backup.gap_count - backup.gaps.size(), " more");
+}
+
 }  // namespace
 
 keystore::Options StoreOptions(const Config& config) {
@@ -152,6 +158,7 @@ absl::Status RestoreStore(const CommandLine& line, const Config& config) {
   LogNewStore(options);
   Log(LogLevel::kInfo, "restored ", DescribeBackup(restored.backup), "; the new store's id is ",
       restored.store_id);
+  LogGaps(restored.backup);
   Log(LogLevel::kWarning,
       "all that happened after the backup is undone: keys deleted, versions disabled or destroyed "
       "and identities revoked or locked since then work again, and use counts are as they were. "
@@ -164,6 +171,7 @@ absl::Status ExtractBackupKey(const CommandLine& line, const Config& /*config*/)
   ASSIGN_OR_RETURN(const auto source, secrets.Read(line, line.extract_backup_key));
   ASSIGN_OR_RETURN(const keystore::ExtractedFileKey extracted, keystore::ExtractFileKey(source));
   Log(LogLevel::kInfo, "the backup is whole, and holds ", DescribeBackup(extracted.backup));
+  LogGaps(extracted.backup);
   std::fwrite(extracted.hex.data(), 1, extracted.hex.size(), stdout);
   std::fputc('\n', stdout);
   return std::fflush(stdout) == 0 ? absl::OkStatus() : SystemError("cannot write the key");

@@ -52,6 +52,17 @@ absl::Status PutIdentityInState(const Arguments& arguments) {
   return Report(arguments, response, request.identity() + " is now " + IdentityStateText(kState));
 }
 
+void PrintIdentities(const v1::ListIdentitiesResponse& all) {
+  std::vector<Row> rows = {{"STATE", "FAILURES", "STRANGER", "IDENTITY"}};
+  for (const v1::IdentityInfo& info : all.identities()) {
+    rows.push_back({IdentityStateText(info.state()), std::to_string(info.failures()),
+                    info.stranger() ? "yes" : "no", info.identity()});
+  }
+  for (const std::string& hash : all.damaged())
+    rows.push_back({"damaged", "-", "-", "sha256:" + hash});
+  PrintTable(rows);
+}
+
 absl::Status ListIdentities(const Arguments& arguments) {
   v1::ListIdentitiesRequest request;
   request.set_realm(arguments.Text("REALM"));
@@ -66,20 +77,21 @@ absl::Status ListIdentities(const Arguments& arguments) {
   do {
     ASSIGN_OR_RETURN(const v1::ListIdentitiesResponse page, daemon.Call(request));
     all.mutable_identities()->MergeFrom(page.identities());
+    all.mutable_damaged()->MergeFrom(page.damaged());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());
   auto& identities = *all.mutable_identities();
   std::sort(identities.pointer_begin(), identities.pointer_end(),
             [](const auto* a, const auto* b) { return a->identity() < b->identity(); });
-  if (arguments.json()) return Report(arguments, all, "");
-
-  std::vector<Row> rows = {{"STATE", "FAILURES", "STRANGER", "IDENTITY"}};
-  for (const v1::IdentityInfo& info : identities) {
-    rows.push_back({IdentityStateText(info.state()), std::to_string(info.failures()),
-                    info.stranger() ? "yes" : "no", info.identity()});
+  if (arguments.json()) {
+    RETURN_IF_ERROR(Report(arguments, all, ""));
+  } else {
+    PrintIdentities(all);
   }
-  PrintTable(rows);
-  return absl::OkStatus();
+  if (all.damaged().empty()) return absl::OkStatus();
+  return client::Error(absl::StatusCode::kDataLoss, "DAMAGED_RECORD",
+                       "some identities have a damaged record, and cannot log in: revoke each, or "
+                       "unlock it with --force");
 }
 
 absl::Status ForgetStrangers(const Arguments& arguments) {

@@ -18,6 +18,7 @@ namespace {
 
 std::string StateOfStore(const v1::GetStatusResponse& status) {
   if (status.sealed()) return "sealed: " + status.seal_cause();
+  if (status.replaced()) return "REPLACED: the store's file is not the one that was opened";
   return status.stale() ? "STALE: it has lost touch with its database" : "unsealed";
 }
 
@@ -25,7 +26,8 @@ std::vector<Row> StatusRows(const v1::GetStatusResponse& status,
                             const absl::StatusOr<v1::GetMetricsResponse>& metrics) {
   std::vector<Row> rows = {
       {"state", StateOfStore(status)},
-      {"store", status.store_id() + (status.shared() ? " (shared, in PostgreSQL)" : "")},
+      {"store", absl::StrCat(status.store_id(), status.shared() ? " (shared, in PostgreSQL)" : "",
+                             status.format() == 1 ? " (format 1, not yet migrated)" : "")},
       {"fingerprint", status.fingerprint()},
       {"keys", absl::StrCat(status.keys(), status.writable() ? "" : " (changes are failing)")},
       {"root key", absl::StrCat("generation ", status.root_generation(),

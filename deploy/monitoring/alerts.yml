@@ -22,11 +22,15 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations: {summary: "The database's synchronous standby confirms nothing"}
+      - alert: MortiseStoreReplaced
+        expr: mortise_store_replaced == 1
+        labels: {severity: critical}
+        annotations: {summary: "The store's file has been deleted or replaced"}
       - alert: MortiseStoreUnwritable
         expr: mortise_store_writable == 0
         for: 5m
         labels: {severity: warning}
-        annotations: {summary: "Changes and logins are failing"}
+        annotations: {summary: "Changes are failing"}
       - alert: MortiseKeysDamaged
         expr: mortise_keys_damaged > 0
         labels: {severity: critical}

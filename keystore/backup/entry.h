@@ -16,6 +16,10 @@ struct BackupEntry {
     kKey = 1,      // The uid, and then the message Key.
     kPart = 2,     // The record's plaintext.
     kDamaged = 3,  // A part that did not open. It has no content.
+    // These three are from format 2 on, and have no content.
+    kDamagedKey = 4,      // Left out, with its parts.
+    kDeviceBoundKey = 5,  // Left out on purpose.
+    kRosterLost = 6,      // Records may be missing without a trace. It has no name either.
   };
 
   void AppendTo(SecretBytes& chunk) const;

@@ -52,7 +52,10 @@ void BackupExport::Append(const BackupEntry& entry) {
 
 void BackupExport::OnKey(const StoredKey& key) {
   key_stays_here_ = key.record.policy().device_bound();
-  if (key_stays_here_) return piece_.add_device_bound_keys(key.name);
+  if (key_stays_here_) {
+    piece_.add_device_bound_keys(key.name);
+    return Append({BackupEntry::Kind::kDeviceBoundKey, key.name, {}});
+  }
   const std::string content = Concat(core::AsText(key.uid), key.record.SerializeAsString());
   Append({BackupEntry::Kind::kKey, key.name, core::AsBytes(content)});
   ++keys_saved_;
@@ -79,9 +82,15 @@ void BackupExport::OnDamage(std::string_view key_name, std::string_view record,
     damaged.set_key(absl::CHexEscape(std::string(key_name)));
     damaged.set_record(absl::CHexEscape(std::string(record)));
   }
+  if (key_name.empty() && record == kRosterRecord) {
+    return Append({BackupEntry::Kind::kRosterLost, "", {}});
+  }
+  if (record == kKeyRecord) {
+    return Append({BackupEntry::Kind::kDamagedKey, key_name, {}});
+  }
   // A missing version is noticed by itself. Any other part must stay damaged in the restored store:
   // were it simply gone, so would be the revocation or the lock-out that it may have held.
-  if (record == kKeyRecord || key_stays_here_ || VersionOfRecord(record) != 0) return;
+  if (key_stays_here_ || VersionOfRecord(record) != 0) return;
   Append({BackupEntry::Kind::kDamaged, record, {}});
 }
 

@@ -13,7 +13,7 @@ namespace mortise::keystore {
 namespace {
 
 constexpr std::string_view kBackupMagic = "MORTISE-BACKUP";
-constexpr std::uint16_t kBackupFormat = 1;
+constexpr std::uint16_t kBackupFormat = 2;
 constexpr std::size_t kMaxBackupHeaderBytes = 16 << 10;
 constexpr std::size_t kChunkTagBytes = core::AesGcm::kTagBytes;
 

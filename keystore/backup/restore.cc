@@ -1,5 +1,6 @@
 #include "keystore/backup/restore.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -18,6 +19,8 @@
 
 namespace mortise::keystore {
 namespace {
+
+constexpr std::size_t kMaxListedGaps = 1000;
 
 // Only a claim until the signature at the file's end is checked; but a wrong one fails at once.
 absl::Status CheckBackupFingerprint(const BackupSource& source,
@@ -72,7 +75,7 @@ class BackupImport {
         RETURN_IF_ERROR(records->Commit(std::exchange(change, {})));
         bytes = 0;
       }
-      if (!chunk) return absl::OkStatus();
+      if (!chunk) break;
       bytes += chunk->size();
       for (core::ByteView rest = *chunk; !rest.empty();) {
         const std::optional<BackupEntry> entry = BackupEntry::TakeFrom(rest);
@@ -80,6 +83,8 @@ class BackupImport {
         if (records != nullptr) AddRow(*entry, *records, change);
       }
     }
+    NoteMissingVersions();
+    return absl::OkStatus();
   }
 
   const SecretBytes& file_key() const { return file_key_; }
@@ -88,20 +93,49 @@ class BackupImport {
     const stored::BackupHeader& header = reader_->header();
     Uid id{};
     core::Copy(core::AsBytes(header.store_id()), id);
-    return {ToHex(id), FingerprintOf(header.identity()),
-            absl::FromUnixSeconds(header.create_time()), keys_};
+    return {ToHex(id),
+            FingerprintOf(header.identity()),
+            absl::FromUnixSeconds(header.create_time()),
+            keys_,
+            gaps_,
+            gap_count_};
   }
 
  private:
   // The signature comes last, so until then these may be a forger's.
   bool Accept(const BackupEntry& entry) {
-    if (entry.kind == BackupEntry::Kind::kPart || entry.kind == BackupEntry::Kind::kDamaged) {
-      return keys_ > 0 && !entry.name.empty() && entry.name != kKeyRecord;
+    switch (entry.kind) {
+      case BackupEntry::Kind::kKey:
+        return AcceptKey(entry);
+      case BackupEntry::Kind::kPart:
+      case BackupEntry::Kind::kDamaged:
+        return AcceptPart(entry);
+      case BackupEntry::Kind::kDamagedKey:
+        NoteGap(Concat("key ", Quote(entry.name), ", which was damaged"));
+        return true;
+      case BackupEntry::Kind::kDeviceBoundKey:
+        NoteGap(Concat("key ", Quote(entry.name), ", which is device_bound"));
+        return true;
+      case BackupEntry::Kind::kRosterLost:
+        NoteGap("whatever else the store had lost, revocations too: its roster was damaged");
+        return true;
     }
-    if (entry.kind != BackupEntry::Kind::kKey || !IsKeyName(entry.name) ||
-        entry.name <= key_.name || entry.content.size() < sizeof(Uid)) {
+    return false;
+  }
+
+  bool AcceptPart(const BackupEntry& entry) {
+    if (keys_ == 0 || entry.name.empty() || entry.name == kKeyRecord) return false;
+    const std::uint32_t version = VersionOfRecord(entry.name);
+    if (version < seen_versions_.size()) seen_versions_[version] = true;
+    if (entry.kind == BackupEntry::Kind::kDamaged) NoteDamagedPart(entry.name);
+    return true;
+  }
+
+  bool AcceptKey(const BackupEntry& entry) {
+    if (!IsKeyName(entry.name) || entry.name <= key_.name || entry.content.size() < sizeof(Uid)) {
       return false;
     }
+    NoteMissingVersions();
     ++keys_;
     key_.name = entry.name;
     core::Copy(entry.content.first(sizeof(Uid)), key_.uid);
@@ -109,13 +143,34 @@ class BackupImport {
     if (!key_.record.ParseFromArray(message.data(), static_cast<int>(message.size()))) return false;
     const std::int64_t period = key_.record.policy().rotation_period().seconds();
     const std::int64_t since = key_.record.primary_since();
-    return key_.Recent(key_.record.primary_version()) != nullptr &&
-           key_.record.latest_version() <= kMaxVersions && period >= 0 &&
+    if (key_.record.latest_version() > kMaxVersions) return false;
+    seen_versions_.assign(std::size_t{key_.record.latest_version()} + 1, false);
+    return key_.Recent(key_.record.primary_version()) != nullptr && period >= 0 &&
            period <= kMaxPeriodSeconds && since >= 0 && since < std::int64_t{1} << 62;
+  }
+
+  // Those past the list's end are only counted, since a forger's key may claim a million.
+  void NoteMissingVersions() {
+    std::uint32_t number = 1;
+    for (; number < seen_versions_.size() && gaps_.size() < kMaxListedGaps; ++number) {
+      if (!seen_versions_[number]) NoteDamagedPart(VersionRecord(number));
+    }
+    if (number < seen_versions_.size()) {
+      gap_count_ += std::count(seen_versions_.begin() + number, seen_versions_.end(), false);
+    }
+  }
+
+  void NoteDamagedPart(std::string_view name) {
+    NoteGap(Concat("record ", Quote(name), " of key ", Quote(key_.name), ", which was damaged"));
+  }
+
+  void NoteGap(std::string gap) {
+    if (++gap_count_ <= kMaxListedGaps) gaps_.push_back(std::move(gap));
   }
 
   void AddRow(const BackupEntry& entry, Records& records, Change& change) const {
     if (entry.kind == BackupEntry::Kind::kKey) return change.keys.push_back(records.Seal(key_));
+    if (entry.kind != BackupEntry::Kind::kPart && entry.kind != BackupEntry::Kind::kDamaged) return;
     // Sealed for no key, a damaged part stays one that does not open.
     const StoredKey nobody{key_.name, Uid{}, {}};
     const bool intact = entry.kind == BackupEntry::Kind::kPart;
@@ -126,6 +181,9 @@ class BackupImport {
   SecretBytes file_key_;
   StoredKey key_;
   std::uint64_t keys_ = 0;
+  std::vector<bool> seen_versions_;  // Of key_.
+  std::vector<std::string> gaps_;
+  std::uint64_t gap_count_ = 0;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "keystore/algorithms/secure_memory.h"
@@ -26,6 +27,9 @@ struct BackupSummary {
   std::string fingerprint;
   absl::Time create_time;
   std::uint64_t keys = 0;
+  // What the store had and the backup lacks, in words: the first 1,000, of `gap_count`.
+  std::vector<std::string> gaps{};
+  std::uint64_t gap_count = 0;
 };
 
 struct Restored {

@@ -157,9 +157,10 @@ absl::Status FindTokenKeys(Keyring& keyring, Caller& caller,
         response.set_next_page_token(response.keys().rbegin()->key().name());
         return absl::OkStatus();
       }
-      // One damaged key must not hide the others.
+      // One damaged key must not hide the others from a listing, nor pass for absent in a search.
       const auto added = AddTokenKey(keyring.records(), name, request, response);
-      if (!absl::IsDataLoss(added.status())) RETURN_IF_ERROR(added.status());
+      if (!absl::IsDataLoss(added.status()) || !request.id().empty())
+        RETURN_IF_ERROR(added.status());
       bytes += added.value_or(0);
     }
     if (names.size() < kTokenPageSize) return absl::OkStatus();

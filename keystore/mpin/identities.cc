@@ -98,11 +98,13 @@ absl::Status MPinRealms::ListIdentities(Caller& caller, const v1::ListIdentities
     }
     return has_room();
   };
+  std::vector<std::string> damaged;
   for (int scan = 0; scan < kScansPerPage && has_room(); ++scan) {
     RETURN_IF_ERROR(caller.CheckWaiting());
-    ASSIGN_OR_RETURN(after, ledger_->Scan(realm, after, add));
+    ASSIGN_OR_RETURN(after, ledger_->Scan(realm, after, add, damaged));
     if (after.empty()) break;
   }
+  response.mutable_damaged()->Assign(damaged.begin(), damaged.end());
   response.set_next_page_token(after);
   return absl::OkStatus();
 }

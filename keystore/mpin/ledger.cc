@@ -55,7 +55,8 @@ class RealmParts {
   // As Ledger::Scan. `visit` is also given the filing name.
   absl::StatusOr<std::string> Scan(
       std::string_view after,
-      absl::FunctionRef<absl::StatusOr<bool>(const std::string&, const Record&)> visit) {
+      absl::FunctionRef<absl::StatusOr<bool>(const std::string&, const Record&)> visit,
+      std::vector<std::string>* damaged = nullptr) {
     ASSIGN_OR_RETURN(
         const std::vector<std::string> names,
         reader_.PartNames(key_, kIdentityParts, Concat(kIdentityParts, after), kIdentitiesPerRead));
@@ -63,7 +64,10 @@ class RealmParts {
     for (const std::string& name : names) {
       filed = name.substr(kIdentityParts.size());
       const absl::StatusOr<std::optional<Record>> record = Load<Record>(name);
-      if (absl::IsDataLoss(record.status())) continue;
+      if (absl::IsDataLoss(record.status())) {
+        if (damaged != nullptr) damaged->push_back(filed);
+        continue;
+      }
       RETURN_IF_ERROR(record.status());
       ASSIGN_OR_RETURN(const bool go_on, visit(filed, record->value_or(Record())));
       if (!go_on) return filed;
@@ -198,6 +202,8 @@ void Ledger::CommitTogether(const std::vector<Waiting*>& group) {
     };
     for (Waiting* member : group) member->status = apply(*member);
     for (const auto& [name, parts] : realms) parts.AddTo(change, keyring_.records());
+    // Whoever comes to clear a full disk must be able to log in.
+    change.may_use_reserve = true;
     return absl::OkStatus();
   });
   // Also for an edit that changed nothing: it may have seen another's change, which is now lost.
@@ -205,11 +211,13 @@ void Ledger::CommitTogether(const std::vector<Waiting*>& group) {
 }
 
 absl::StatusOr<std::string> Ledger::Scan(const RealmRef& realm, std::string_view after,
-                                         absl::FunctionRef<bool(const Record&)> visit) {
+                                         absl::FunctionRef<bool(const Record&)> visit,
+                                         std::vector<std::string>& damaged) {
   ASSIGN_OR_RETURN(Records::Reader reader, keyring_.records().Read());
   ASSIGN_OR_RETURN(RealmParts parts, RealmParts::Open(reader, realm));
   return parts.Scan(
-      after, [&](const std::string& /*filed*/, const Record& record) { return visit(record); });
+      after, [&](const std::string& /*filed*/, const Record& record) { return visit(record); },
+      &damaged);
 }
 
 absl::StatusOr<std::string> Ledger::ForgetStrangers(const RealmRef& realm, std::string_view after,

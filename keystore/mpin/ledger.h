@@ -49,9 +49,11 @@ class Ledger {
                       const Record* substitute = nullptr);
 
   // Visits a few of the intact records filed after `after`, while `visit` returns true. Gives the
-  // last name that it dealt with, or the empty string at the end.
+  // last name that it dealt with, or the empty string at the end. The filing names of the damaged
+  // records that it passes are added to `damaged`.
   absl::StatusOr<std::string> Scan(const RealmRef& realm, std::string_view after,
-                                   absl::FunctionRef<bool(const Record&)> visit);
+                                   absl::FunctionRef<bool(const Record&)> visit,
+                                   std::vector<std::string>& damaged);
 
   // Deletes the strangers among those that Scan would visit, and adds them to `forgotten`.
   absl::StatusOr<std::string> ForgetStrangers(const RealmRef& realm, std::string_view after,

@@ -6,7 +6,7 @@ target_link_libraries(mortise_postgres PUBLIC mortise_algorithms)
 if(MORTISE_POSTGRES)
   find_package(PostgreSQL REQUIRED)
   target_sources(mortise_postgres PRIVATE
-    change_log.cc postgres.cc server.cc session.cc standby.cc tables.cc)
+    change_log.cc older_replicas.cc postgres.cc server.cc session.cc standby.cc tables.cc)
   target_include_directories(mortise_postgres SYSTEM PUBLIC ${PostgreSQL_INCLUDE_DIRS})
   target_link_libraries(mortise_postgres PUBLIC ${CMAKE_DL_LIBS})
 else()

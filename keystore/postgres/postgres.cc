@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "keystore/postgres/change_log.h"
+#include "keystore/postgres/older_replicas.h"
 #include "keystore/postgres/standby.h"
 #include "keystore/postgres/tables.h"
 #include "keystore/reasons.h"
@@ -24,6 +25,30 @@ constexpr std::chrono::seconds kWritePatience{15};
 constexpr char kBeginReading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 constexpr char kBeginWriting[] = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'";
 
+// Within a transaction that makes or migrates a store, where a commit is only a step.
+class UnfinishedStorage final : public Storage {
+ public:
+  UnfinishedStorage(Session& session, StoreRow store)
+      : session_(session), store_(std::move(store)) {}
+
+  absl::StatusOr<std::unique_ptr<RawSnapshot>> Read() override {
+    return NewSnapshot(Transaction(&session_, [](Session* /*borrowed*/) {}), store_);
+  }
+  absl::Status Commit(const Change& change, const std::vector<RosterNode>& roster) override {
+    return WriteChange(session_, change, roster, store_);
+  }
+  absl::Status Migrate(absl::FunctionRef<absl::Status(Storage&)> write_roster) override {
+    RETURN_IF_ERROR(CreateRosterTable(session_));
+    return write_roster(*this);
+  }
+  std::uint64_t key_count() const override { return store_.keys; }
+  bool writable() const override { return true; }
+
+ private:
+  Session& session_;
+  StoreRow store_;
+};
+
 class SharedStorage final : public Storage, private Sharing {
  public:
   SharedStorage(const std::string& conninfo, DataFolder folder)
@@ -34,23 +59,36 @@ class SharedStorage final : public Storage, private Sharing {
         poller_(server_, kPollPatience),
         standby_(server_) {}
 
-  absl::StatusOr<std::unique_ptr<Snapshot>> Read() override {
+  absl::StatusOr<std::unique_ptr<RawSnapshot>> Read() override {
     ASSIGN_OR_RETURN(Transaction transaction, readers_.Begin(kBeginReading));
     ASSIGN_OR_RETURN(StoreRow store, ReadStoreRow(*transaction));
     NoteCount(store);
-    return NewSnapshot(std::move(transaction), std::move(store.header));
+    return NewSnapshot(std::move(transaction), std::move(store));
   }
 
-  absl::Status Commit(const Change& change) override {
+  absl::Status Commit(const Change& change, const std::vector<RosterNode>& roster) override {
     ASSIGN_OR_RETURN(const std::unique_ptr<Turn> turn, TakeTurn());
     const Transaction transaction = std::move(writing_);
-    absl::Status status = WriteChange(*transaction, change, locked_);
+    absl::Status status = WriteChange(*transaction, change, roster, locked_);
     // What the change rests on was read by other sessions, perhaps from another server.
     if (status.ok() && transaction->era() != server_.era()) status = ServerChangedError();
     if (status.ok()) status = transaction->Commit();
     if (status.ok()) NoteCount(locked_);
     NoteWrite(status);
     return status;
+  }
+
+  absl::Status Migrate(absl::FunctionRef<absl::Status(Storage&)> write_roster) override {
+    ASSIGN_OR_RETURN(const std::unique_ptr<Turn> turn, TakeTurn());
+    Transaction transaction = std::move(writing_);
+    RETURN_IF_ERROR(older_replicas_.CheckGone(*transaction));
+    RETURN_IF_ERROR(UnfinishedStorage(*transaction, locked_).Migrate(write_roster));
+    RETURN_IF_ERROR(transaction->Commit());
+    // Nothing reads them any more, so they do no harm if they stay.
+    if (transaction->Run("BEGIN").ok() && DropIndexesOfFormat1(*transaction).ok()) {
+      transaction->Commit().IgnoreError();
+    }
+    return absl::OkStatus();
   }
 
   std::uint64_t key_count() const override { return key_count_; }
@@ -180,33 +218,14 @@ class SharedStorage final : public Storage, private Sharing {
   std::atomic<std::int64_t> count_revision_ = 0;
   std::atomic<std::uint64_t> key_count_ = 0;
 
-  std::recursive_mutex turn_mutex_;  // Guards the next three.
+  std::recursive_mutex turn_mutex_;  // Guards the next four.
+  OlderReplicas older_replicas_;
   int nested_turns_ = 0;
   Transaction writing_;
   StoreRow locked_;
 
   ChangeLogReader change_log_;
   std::uint64_t polled_session_ = 0;
-};
-
-// Within the transaction that makes the tables, where a commit is only a step.
-class UnfinishedStorage final : public Storage {
- public:
-  UnfinishedStorage(Session& session, std::string_view header)
-      : session_(session), store_{std::string(header)} {}
-
-  absl::StatusOr<std::unique_ptr<Snapshot>> Read() override {
-    return NewSnapshot(Transaction(&session_, [](Session* /*borrowed*/) {}), store_.header);
-  }
-  absl::Status Commit(const Change& change) override {
-    return WriteChange(session_, change, store_);
-  }
-  std::uint64_t key_count() const override { return store_.keys; }
-  bool writable() const override { return true; }
-
- private:
-  Session& session_;
-  StoreRow store_;
 };
 
 }  // namespace
@@ -218,7 +237,8 @@ absl::Status CreatePostgresStorage(const std::string& conninfo, std::string_view
   ASSIGN_OR_RETURN(const auto session, postgres::Session::Open(conninfo, postgres::kWritePatience));
   RETURN_IF_ERROR(session->Run("BEGIN"));
   RETURN_IF_ERROR(postgres::CreateTables(*session, header));
-  RETURN_IF_ERROR(fill(std::make_unique<postgres::UnfinishedStorage>(*session, header)));
+  RETURN_IF_ERROR(fill(std::make_unique<postgres::UnfinishedStorage>(
+      *session, postgres::StoreRow{std::string(header)})));
   ASSIGN_OR_RETURN(const bool has_standby, postgres::HasSynchronousStandby(*session));
   absl::Status status = session->Commit();
   if (status.ok() || !has_standby) return status;

@@ -108,7 +108,7 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Open(const std::string& connin
   PQ(setNoticeReceiver)(connection, NoteWarning, session.get());
   RETURN_IF_ERROR(session->RunScript(
       Concat("SET default_transaction_isolation = 'read committed'; SET statement_timeout = ",
-             patience.count())
+             patience.count(), "; SELECT pg_advisory_lock_shared(", kSessionMark, ", 2)")
           .c_str()));
   return session;
 }

@@ -31,6 +31,10 @@ class Rows {
   std::unique_ptr<PGresult, void (*)(PGresult*)> result_;
 };
 
+// Each session holds the shared advisory lock (kSessionMark, F), where F is the newest format that
+// its daemon knows. The release of format 1 holds none.
+inline constexpr std::int64_t kSessionMark = 0x4d6f7274;  // "Mort"
+
 // For one thread at a time. It never reconnects, since that would silently end a transaction.
 class Session {
  public:

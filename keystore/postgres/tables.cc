@@ -9,7 +9,7 @@
 namespace mortise::keystore::postgres {
 namespace {
 
-constexpr std::int64_t kTablesFormat = 1;
+constexpr std::int64_t kTablesFormat = 2;
 
 // Names are bytea, so that their order is that of their bytes under every collation.
 constexpr char kTables[] = R"(
@@ -18,12 +18,8 @@ constexpr char kTables[] = R"(
   CREATE TABLE mortise_keys (
     name bytea PRIMARY KEY, sealed bytea NOT NULL, since bigint, due bigint,
     lookup_id bytea NOT NULL);
-  CREATE INDEX ON mortise_keys (lookup_id, name);
-  CREATE INDEX ON mortise_keys (since) WHERE since IS NOT NULL;
-  CREATE INDEX ON mortise_keys (due) WHERE due IS NOT NULL;
   CREATE TABLE mortise_parts (
     key_name bytea, name bytea, sealed bytea NOT NULL, PRIMARY KEY (key_name, name));
-  CREATE INDEX ON mortise_parts (name, key_name) WHERE name LIKE 'mark/%';
   CREATE TABLE mortise_changes (revision bigint PRIMARY KEY, key_name bytea NOT NULL);
   CREATE TABLE mortise_challenges (
     id bytea PRIMARY KEY, caller bytea NOT NULL, sealed bytea NOT NULL, ends timestamptz NOT NULL);
@@ -40,7 +36,7 @@ absl::StatusOr<StoreRow> StoreRowOf(Session& session, const char* query) {
     return Error(reason::kNewerFormat, "the store in PostgreSQL has format ", rows.Integer(0, 0),
                  ", and this program knows only ", kTablesFormat, ": upgrade Mortise");
   }
-  return StoreRow{rows.Bytes(0, 1), rows.Integer(0, 2), rows.Integer(0, 3)};
+  return StoreRow{rows.Bytes(0, 1), rows.Integer(0, 2), rows.Integer(0, 3), rows.Integer(0, 0)};
 }
 
 absl::Status WriteKey(Session& session, const KeyRow& key, StoreRow& store) {
@@ -60,6 +56,21 @@ absl::Status WriteKey(Session& session, const KeyRow& key, StoreRow& store) {
   return session.Run("INSERT INTO mortise_keys VALUES ($1, $2, $3, $4, $5)", row);
 }
 
+absl::Status WriteRosterNodes(Session& session, const std::vector<RosterNode>& roster,
+                              StoreRow& store) {
+  for (const RosterNode& node : roster) {
+    RETURN_IF_ERROR(node.content.empty()
+                        ? session.Run("DELETE FROM mortise_roster WHERE id = $1", {node.id})
+                        : session.Run("INSERT INTO mortise_roster VALUES ($1, 0, $2), ($1, 1, $2) "
+                                      "ON CONFLICT (id, copy) DO UPDATE SET content = $2",
+                                      {node.id, node.content}));
+    if (node.id != kRosterRootId || store.format == kTablesFormat) continue;
+    RETURN_IF_ERROR(session.Run("UPDATE mortise_store SET format = $1", {kTablesFormat}));
+    store.format = kTablesFormat;
+  }
+  return absl::OkStatus();
+}
+
 // Those whose cached versions the change outdates. A login changes none.
 std::set<std::string_view> OutdatedKeys(const Change& change) {
   std::set<std::string_view> names(change.deleted_keys.begin(), change.deleted_keys.end());
@@ -70,12 +81,26 @@ std::set<std::string_view> OutdatedKeys(const Change& change) {
   return names;
 }
 
-class TableSnapshot final : public Snapshot {
+class TableSnapshot final : public RawSnapshot {
  public:
-  TableSnapshot(Transaction transaction, std::string header)
-      : db_(std::move(transaction)), header_(std::move(header)) {}
+  TableSnapshot(Transaction transaction, StoreRow store)
+      : db_(std::move(transaction)), store_(std::move(store)) {}
 
-  absl::StatusOr<std::string> Header() override { return header_; }
+  absl::StatusOr<std::string> Header() override { return store_.header; }
+  bool has_roster() const override { return store_.format > 1; }
+
+  absl::StatusOr<Copies> RosterCopies(std::int64_t id) override {
+    const absl::StatusOr<Rows> rows =
+        db_->Query("SELECT content FROM mortise_roster WHERE id = $1 ORDER BY copy LIMIT 2", {id});
+    Copies copies;
+    if (HasReason(rows.status(), reason::kStoreNotFound)) {
+      return Error(reason::kDamagedStore,
+                   "the table mortise_roster is gone: restore the store from a backup");
+    }
+    RETURN_IF_ERROR(rows.status());
+    for (int i = 0; i < rows->size(); ++i) copies.at(i) = rows->Bytes(i, 0);
+    return copies;
+  }
 
   absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) override {
     ASSIGN_OR_RETURN(
@@ -172,14 +197,27 @@ class TableSnapshot final : public Snapshot {
   }
 
   const Transaction db_;
-  const std::string header_;
+  const StoreRow store_;
 };
 
 }  // namespace
 
 absl::Status CreateTables(Session& session, std::string_view header) {
   RETURN_IF_ERROR(session.RunScript(kTables));
-  return session.Run("INSERT INTO mortise_store VALUES ($1, $2, 0, 0)", {kTablesFormat, header});
+  return session.Run("INSERT INTO mortise_store VALUES (1, $1, 0, 0)", {header});
+}
+
+absl::Status CreateRosterTable(Session& session) {
+  return session.RunScript(
+      "DROP TABLE IF EXISTS mortise_roster; CREATE TABLE mortise_roster ("
+      "id bigint, copy smallint, content bytea NOT NULL, PRIMARY KEY (id, copy))");
+}
+
+// Readers would queue behind a lock that waits for a backup to end.
+absl::Status DropIndexesOfFormat1(Session& session) {
+  return session.RunScript(
+      "SET LOCAL lock_timeout = '200ms'; DROP INDEX IF EXISTS mortise_keys_lookup_id_name_idx, "
+      "mortise_keys_since_idx, mortise_keys_due_idx, mortise_parts_name_key_name_idx");
 }
 
 absl::StatusOr<StoreRow> ReadStoreRow(Session& session) {
@@ -190,7 +228,9 @@ absl::StatusOr<StoreRow> LockStoreRow(Session& session) {
   return StoreRowOf(session, "SELECT format, header, keys, revision FROM mortise_store FOR UPDATE");
 }
 
-absl::Status WriteChange(Session& session, const Change& change, StoreRow& store) {
+absl::Status WriteChange(Session& session, const Change& change,
+                         const std::vector<RosterNode>& roster, StoreRow& store) {
+  RETURN_IF_ERROR(WriteRosterNodes(session, roster, store));
   for (const std::string& name : change.deleted_keys) {
     ASSIGN_OR_RETURN(
         const Rows deleted,
@@ -224,8 +264,8 @@ absl::Status WriteChange(Session& session, const Change& change, StoreRow& store
                      {store.header, store.keys, store.revision});
 }
 
-std::unique_ptr<Snapshot> NewSnapshot(Transaction transaction, std::string header) {
-  return std::make_unique<TableSnapshot>(std::move(transaction), std::move(header));
+std::unique_ptr<RawSnapshot> NewSnapshot(Transaction transaction, StoreRow store) {
+  return std::make_unique<TableSnapshot>(std::move(transaction), std::move(store));
 }
 
 }  // namespace mortise::keystore::postgres

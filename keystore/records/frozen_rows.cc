@@ -17,20 +17,6 @@ std::size_t AsideCost(const RowName& name, const std::optional<std::string>& sea
   return kNodeBytes + name.key_name.size() + name.part.size() + (sealed ? sealed->size() : 0);
 }
 
-// Nothing if there is no such row, and an empty string if damage keeps it from being read.
-absl::StatusOr<std::optional<std::string>> ReadSealedRow(Snapshot& snapshot, const RowName& name) {
-  absl::StatusOr<std::optional<std::string>> sealed = std::optional<std::string>();
-  if (!name.part.empty()) {
-    sealed = snapshot.Part(name.key_name, name.part);
-  } else if (auto key = snapshot.Key(name.key_name); !key.ok()) {
-    sealed = key.status();
-  } else if (key->has_value()) {
-    *sealed = std::move((*key)->sealed);
-  }
-  if (absl::IsDataLoss(sealed.status())) return std::optional<std::string>("");
-  return sealed;
-}
-
 }  // namespace
 
 absl::Status CheckRowOrder(const RowName& earlier, const RowName& later) {
@@ -54,17 +40,17 @@ FrozenRows::FrozenRows(Records& records) : records_(records) {
 FrozenRows::~FrozenRows() { records_.RemoveWatcher(*this); }
 
 absl::StatusOr<std::optional<std::vector<FrozenRows::Row>>> FrozenRows::Next() {
-  if (kept_) return kept_->ok() ? NextFrom((*kept_)->snapshot()) : kept_->status();
+  if (kept_) return kept_->ok() ? NextFrom(**kept_) : kept_->status();
   ASSIGN_OR_RETURN(Records::Reader reader, records_.Read());
-  return NextFrom(reader.snapshot());
+  return NextFrom(reader);
 }
 
 absl::StatusOr<std::optional<std::vector<FrozenRows::Row>>> FrozenRows::NextFrom(
-    Snapshot& snapshot) {
+    Records::Reader& reader) {
   const std::lock_guard lock(mutex_);
   RETURN_IF_ERROR(failure_);
   ASSIGN_OR_RETURN(const std::vector<RowName> live,
-                   snapshot.RowNames(last_read_, kFrozenRowsAtOnce));
+                   NamesAfter(reader, last_read_, kFrozenRowsAtOnce));
   if (live.empty() && aside_.empty()) return std::optional<std::vector<Row>>();
 
   // A merge of two ordered lists, in which what was put aside wins. It takes no more steps than a
@@ -84,7 +70,7 @@ absl::StatusOr<std::optional<std::vector<FrozenRows::Row>>> FrozenRows::NextFrom
     } else if (has_live) {
       RETURN_IF_ERROR(CheckRowOrder(last_read_, *next_live));
       last_read_ = *next_live++;
-      ASSIGN_OR_RETURN(sealed, ReadSealedRow(snapshot, last_read_));
+      ASSIGN_OR_RETURN(sealed, ReadSealed(reader, last_read_));
       if (!sealed) sealed = "";  // It is listed, but not there.
     } else {
       break;
@@ -96,27 +82,51 @@ absl::StatusOr<std::optional<std::vector<FrozenRows::Row>>> FrozenRows::NextFrom
   return std::optional(std::move(rows));
 }
 
+absl::StatusOr<std::vector<RowName>> FrozenRows::NamesAfter(Records::Reader& reader,
+                                                            const RowName& after,
+                                                            std::size_t limit) {
+  if (reader.listed() != nullptr && gap_.ok()) {
+    absl::StatusOr<std::vector<RowName>> names = reader.listed()->RowNames(after, limit);
+    if (!absl::IsDataLoss(names.status())) return names;
+    gap_ = names.status();
+  }
+  return reader.raw().SurveyedRowNames(after, limit, OpensUnder{reader.root_keys()});
+}
+
+absl::StatusOr<std::optional<std::string>> FrozenRows::ReadSealed(Records::Reader& reader,
+                                                                  const RowName& name) const {
+  absl::StatusOr<std::optional<KeyRow>> row = std::nullopt;
+  if (reader.listed() != nullptr && gap_.ok()) {
+    row = reader.listed()->Row(name);
+  } else {
+    row = FindUnlistedRow(reader.raw(), reader.root_keys(), name);
+  }
+  if (absl::IsDataLoss(row.status())) return std::optional<std::string>("");
+  RETURN_IF_ERROR(row.status());
+  return row->has_value() ? std::optional(std::move((*row)->sealed)) : std::nullopt;
+}
+
 void FrozenRows::BeforeCommit(const Change& change) {
   absl::StatusOr<Records::Reader> reader = records_.Read();
   const std::lock_guard lock(mutex_);
   if (root_keys_ == nullptr) root_keys_ = records_.root_keys();
   if (!failure_.ok()) return;
   // The commit goes ahead in any case: it is the reading that fails.
-  failure_ = reader.ok() ? PutAside(reader->snapshot(), change) : reader.status();
+  failure_ = reader.ok() ? PutAside(*reader, change) : reader.status();
   if (!failure_.ok()) aside_.clear();
 }
 
-absl::Status FrozenRows::PutAside(Snapshot& snapshot, const Change& change) {
-  for (const KeyRow& row : change.keys) RETURN_IF_ERROR(PutAside(snapshot, RowName{row.name, ""}));
+absl::Status FrozenRows::PutAside(Records::Reader& reader, const Change& change) {
+  for (const KeyRow& row : change.keys) RETURN_IF_ERROR(PutAside(reader, RowName{row.name, ""}));
   for (const PartRow& row : change.parts) {
-    RETURN_IF_ERROR(PutAside(snapshot, RowName{row.key_name, row.name}));
+    RETURN_IF_ERROR(PutAside(reader, RowName{row.key_name, row.name}));
   }
-  for (const RowName& name : change.deleted_parts) RETURN_IF_ERROR(PutAside(snapshot, name));
+  for (const RowName& name : change.deleted_parts) RETURN_IF_ERROR(PutAside(reader, name));
   for (const std::string& key_name : change.deleted_keys) {
     // One row after another, until those of the next key.
     for (RowName name{key_name, ""}; name.key_name == key_name;) {
-      RETURN_IF_ERROR(PutAside(snapshot, name));
-      ASSIGN_OR_RETURN(std::vector<RowName> next, snapshot.RowNames(name, 1));
+      RETURN_IF_ERROR(PutAside(reader, name));
+      ASSIGN_OR_RETURN(std::vector<RowName> next, NamesAfter(reader, name, 1));
       if (next.empty() || !(name < next[0])) break;
       name = std::move(next[0]);
     }
@@ -124,9 +134,9 @@ absl::Status FrozenRows::PutAside(Snapshot& snapshot, const Change& change) {
   return absl::OkStatus();
 }
 
-absl::Status FrozenRows::PutAside(Snapshot& snapshot, const RowName& name) {
+absl::Status FrozenRows::PutAside(Records::Reader& reader, const RowName& name) {
   if (!(last_read_ < name) || aside_.count(name) != 0) return absl::OkStatus();
-  ASSIGN_OR_RETURN(std::optional<std::string> sealed, ReadSealedRow(snapshot, name));
+  ASSIGN_OR_RETURN(std::optional<std::string> sealed, ReadSealed(reader, name));
   aside_bytes_ += AsideCost(name, sealed);
   if (aside_bytes_ > kMaxAsideBytes) {
     return Error(reason::kBackupOvertaken, "over ", kMaxAsideBytes >> 20,

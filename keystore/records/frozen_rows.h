@@ -34,17 +34,24 @@ class FrozenRows final : private CommitWatcher {
   // The next few rows, which may be none; nothing at the end. Fails with reason::kBackupOvertaken
   // once more has been put aside than may be held.
   absl::StatusOr<std::optional<std::vector<Row>>> Next();
+  // Why some rows may be missing without a trace, or OK.
+  const absl::Status& gap() const { return gap_; }
   // Those of that moment.
   const RootKeys& root_keys() const { return *root_keys_; }
 
  private:
   void BeforeCommit(const Change& change) override;
 
-  absl::StatusOr<std::optional<std::vector<Row>>> NextFrom(Snapshot& snapshot);
+  absl::StatusOr<std::optional<std::vector<Row>>> NextFrom(Records::Reader& reader);
 
   // These need the mutex.
-  absl::Status PutAside(Snapshot& snapshot, const Change& change);
-  absl::Status PutAside(Snapshot& snapshot, const RowName& name);
+  absl::StatusOr<std::vector<RowName>> NamesAfter(Records::Reader& reader, const RowName& after,
+                                                  std::size_t limit);
+  // Nothing if there is no such row, and an empty string if damage keeps it from being read.
+  absl::StatusOr<std::optional<std::string>> ReadSealed(Records::Reader& reader,
+                                                        const RowName& name) const;
+  absl::Status PutAside(Records::Reader& reader, const Change& change);
+  absl::Status PutAside(Records::Reader& reader, const RowName& name);
 
   Records& records_;
   std::optional<absl::StatusOr<Records::Reader>> kept_;  // Of a shared store.
@@ -55,6 +62,7 @@ class FrozenRows final : private CommitWatcher {
   std::map<RowName, std::optional<std::string>> aside_;
   std::size_t aside_bytes_ = 0;
   absl::Status failure_;
+  absl::Status gap_;  // Once the roster has failed, the tables themselves are read.
 };
 
 }  // namespace mortise::keystore

@@ -23,8 +23,13 @@ class Inspector final : public RecordVisitor {
 
   absl::Status CheckStructure() {
     ASSIGN_OR_RETURN(Records::Reader reader, records_.Read());
-    ASSIGN_OR_RETURN(const auto faults, reader.snapshot().StructuralFaults());
+    ASSIGN_OR_RETURN(const auto faults, reader.raw().StructuralFaults());
     for (const std::string& fault : faults) Fault("the store's file is damaged: " + Quote(fault));
+    // The walk reports a roster that is lost.
+    if (reader.listed() == nullptr || !reader.listed()->roster().ok()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::uint64_t copies, reader.listed()->roster()->CountDamagedCopies());
+    if (copies == 0) return absl::OkStatus();
+    Fault(Concat(copies, " of the roster's nodes have one damaged copy. Nothing is lost yet"));
     return absl::OkStatus();
   }
 

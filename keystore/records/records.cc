@@ -18,18 +18,6 @@ namespace {
 constexpr std::string_view kNotAuthentic = "has been changed, moved or copied from another store";
 constexpr std::size_t kLengthBytes = 4;
 constexpr std::size_t kMaxDamagedKeys = 10'000;  // That are logged and counted.
-constexpr int kHeaderAttempts = 4;
-
-// The pause is for this daemon's own change of header, which is noted just after its commit.
-void AwaitHeader(Freshness& freshness) {
-  freshness.CatchUp();
-  std::this_thread::sleep_for(std::chrono::milliseconds(5));
-}
-
-absl::Status HeaderMovedOn() {
-  return Error(reason::kReplicaStale,
-               "another replica has just changed the protectors or the root key: try again");
-}
 
 }  // namespace
 
@@ -115,14 +103,25 @@ template <class T>
 absl::StatusOr<T> Records::Checked(absl::StatusOr<T> read, std::string_view key_name,
                                    std::string_view record_name) {
   if (read.ok()) return read;
+  if (HasReason(read.status(), reason::kDamagedRecord)) {
+    return Damaged(key_name, record_name, Concat(read.status().message()));
+  }
   ++read_failures_;
   if (!absl::IsDataLoss(read.status())) return read;
   return Damaged(key_name, record_name, "lies in a damaged part of the store's file");
 }
 
+Records::Reader::Reader(Records& records, std::unique_ptr<RawSnapshot> raw,
+                        std::shared_ptr<const RootKeys> root_keys)
+    : records_(records), raw_(std::move(raw)), root_keys_(std::move(root_keys)) {
+  if (!raw_->has_roster()) return;
+  listed_ = std::make_unique<ListedRows>(*raw_, *root_keys_,
+                                         Roster::Open(*raw_, *root_keys_, records_.roster_cache_));
+}
+
 absl::StatusOr<std::optional<std::string>> Records::Reader::SealedPart(const StoredKey& key,
                                                                        std::string_view name) {
-  if (!key.in_memory) return records_.Checked(snapshot_->Part(key.name, name), key.name, name);
+  if (!key.in_memory) return records_.Checked(snapshot().Part(key.name, name), key.name, name);
   const auto part = key.in_memory->parts.find(name);
   return part == key.in_memory->parts.end() ? std::nullopt : std::optional(part->second);
 }
@@ -142,10 +141,10 @@ absl::StatusOr<StoredKey> Records::Reader::Key(std::string_view name) {
     return key;
   }
   ASSIGN_OR_RETURN(const std::optional<KeyRow> row,
-                   records_.Checked(snapshot_->Key(name), name, kKeyRecord));
+                   records_.Checked(snapshot().Key(name), name, kKeyRecord));
   if (!row) {
     ASSIGN_OR_RETURN(const bool orphans,
-                     records_.Checked(snapshot_->HasParts(name), name, kKeyRecord));
+                     records_.Checked(snapshot().HasParts(name), name, kKeyRecord));
     if (orphans) return records_.Damaged(name, kKeyRecord, "is missing");
     return Error(reason::kKeyNotFound, "there is no key ", Quote(name),
                  ": check the name, or create it");
@@ -200,12 +199,12 @@ Snapshot::Names Records::Reader::PartNames(const StoredKey& key, std::string_vie
                                            std::string_view after, std::size_t limit) {
   // Names are printable ASCII, so none lies between `after` and this, nor past the prefix's end.
   const std::string from = std::max(std::string(prefix), Concat(after, "\x01"));
-  return snapshot_->PartNames(key.name, from, Concat(prefix, "\x7f"), limit);
+  return snapshot().PartNames(key.name, from, Concat(prefix, "\x7f"), limit);
 }
 
 Snapshot::Names Records::Reader::KeyNames(std::string_view from, std::string_view until,
                                           std::size_t limit) {
-  ASSIGN_OR_RETURN(const auto on_disk, snapshot_->KeyNames(from, until, limit));
+  ASSIGN_OR_RETURN(const auto on_disk, snapshot().KeyNames(from, until, limit));
   const std::vector<std::string> in_memory = records_.memory_.Names(from, until, limit);
   std::vector<std::string> names;
   std::set_union(on_disk.begin(), on_disk.end(), in_memory.begin(), in_memory.end(),
@@ -231,6 +230,7 @@ void Records::SetRootKeys(std::shared_ptr<const RootKeys> keys) {
 void Records::SetRootKeys(std::shared_ptr<const RootKeys> keys, std::string header) {
   const std::scoped_lock lock(commit_mutex_, keys_mutex_);
   if (keys != root_keys_) replaced_keys_ = std::exchange(root_keys_, std::move(keys));
+  stored_header_.Follows(header);
   header_ = std::move(header);
 }
 
@@ -239,30 +239,34 @@ bool Records::IsCurrentHeader(std::string_view header) const {
   return header == header_;
 }
 
+// The pause is for this daemon's own change of header, which is noted just after its commit.
+void Records::AwaitHeader() {
+  freshness_.CatchUp();
+  std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
+absl::Status Records::HeaderMovedOn() {
+  return Error(reason::kReplicaStale,
+               "another replica has just changed the protectors or the root key: try again");
+}
+
 absl::StatusOr<Records::Reader> Records::Read() {
   for (int attempt = 0; attempt < kHeaderAttempts; ++attempt) {
-    if (attempt > 0) AwaitHeader(freshness_);
-    absl::StatusOr<std::unique_ptr<Snapshot>> snapshot = storage_->Read();
+    if (attempt > 0) AwaitHeader();
+    absl::StatusOr<std::unique_ptr<RawSnapshot>> snapshot = storage_->Read();
     if (!snapshot.ok()) {
       ++read_failures_;
       return snapshot.status();
     }
     // After the snapshot, which then holds no record under a newer key.
-    const std::lock_guard lock(keys_mutex_);
-    if (root_keys_ == nullptr) return SealedError();
+    std::unique_lock lock(keys_mutex_);
+    std::shared_ptr<const RootKeys> keys = root_keys_;
+    if (keys == nullptr) return SealedError();
     if (sharing() != nullptr && (*snapshot)->Header().value_or("") != header_) continue;
-    return Reader(*this, *std::move(snapshot), root_keys_);
-  }
-  return HeaderMovedOn();
-}
-
-absl::StatusOr<Records::Turn> Records::TakeTurn() {
-  if (sharing() == nullptr) return Turn();
-  for (int attempt = 0; attempt < kHeaderAttempts; ++attempt) {
-    if (attempt > 0) AwaitHeader(freshness_);
-    absl::StatusOr<Turn> turn = sharing()->TakeTurn();
-    if (!turn.ok()) ++write_failures_;
-    if (!turn.ok() || IsCurrentHeader((*turn)->header())) return turn;
+    lock.unlock();
+    Reader reader(*this, *std::move(snapshot), std::move(keys));
+    RETURN_IF_ERROR(Follow(reader));
+    return reader;
   }
   return HeaderMovedOn();
 }
@@ -301,82 +305,11 @@ std::string Records::SealRecord(const StoredKey& key, std::string_view name,
   return keys != nullptr ? keys->current.Seal(place, plaintext) : std::string();
 }
 
-absl::Status Records::Commit(const Change& change) {
-  ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
-  const std::lock_guard lock(commit_mutex_);
-  return CommitInTurn(change);
-}
-
-absl::Status Records::Update(absl::FunctionRef<absl::Status(Reader&, Change&)> prepare) {
-  ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
-  const std::lock_guard lock(commit_mutex_);
-  Change change;
-  {
-    ASSIGN_OR_RETURN(Reader reader, Read());
-    RETURN_IF_ERROR(prepare(reader, change));
-  }
-  const bool is_empty = change.keys.empty() && change.parts.empty() && !change.header &&
-                        change.deleted_keys.empty() && change.deleted_parts.empty();
-  return is_empty ? absl::OkStatus() : CommitInTurn(change);
-}
-
-void Records::AddWatcher(CommitWatcher& watcher) {
-  const std::lock_guard lock(commit_mutex_);
-  watchers_.push_back(&watcher);
-}
-
-void Records::RemoveWatcher(CommitWatcher& watcher) {
-  const std::lock_guard lock(commit_mutex_);
-  watchers_.erase(std::remove(watchers_.begin(), watchers_.end(), &watcher), watchers_.end());
-}
-
-// commit_mutex_ keeps the root keys still.
-absl::StatusOr<std::optional<Change>> Records::UnderCurrentKey(const Change& change) const {
-  if (root_keys_ == nullptr) return SealedError();
-  const auto is_current = [&](const auto& row) {
-    return Sealer::ClaimedGeneration(row.sealed) == root_keys_->current.generation();
-  };
-  if (std::all_of(change.keys.begin(), change.keys.end(), is_current) &&
-      std::all_of(change.parts.begin(), change.parts.end(), is_current)) {
-    return std::optional<Change>();
-  }
-  const auto renew = [&](std::string_view key_name, std::string_view name, std::string& sealed) {
-    const RecordPlace place{Sealer::ClaimedUid(sealed), key_name, name};
-    std::optional<SecretBytes> plaintext = root_keys_->Open(place, sealed);
-    if (!plaintext && replaced_keys_ != nullptr) plaintext = replaced_keys_->Open(place, sealed);
-    if (!plaintext) {
-      return Error(reason::kKeyChanged, "the root key changed during this call: try again");
-    }
-    sealed = root_keys_->current.Seal(place, *plaintext);
-    return absl::OkStatus();
-  };
-  std::optional<Change> copy = change;
-  for (KeyRow& row : copy->keys) RETURN_IF_ERROR(renew(row.name, kKeyRecord, row.sealed));
-  for (PartRow& row : copy->parts) RETURN_IF_ERROR(renew(row.key_name, row.name, row.sealed));
-  return copy;
-}
-
-absl::Status Records::CommitInTurn(const Change& change) {
-  ASSIGN_OR_RETURN(const std::optional<Change> renewed, UnderCurrentKey(change));
-  for (CommitWatcher* watcher : watchers_) watcher->BeforeCommit(change);
-  const bool was_writable = storage_->writable();
-  if (absl::Status status = storage_->Commit(renewed ? *renewed : change); !status.ok()) {
-    if (++write_failures_ == 1 || was_writable) log_(LogLevel::kError, Concat(status.message()));
-    return status;
-  }
-  ++writes_;
-  if (!was_writable) log_(LogLevel::kInfo, "the store takes changes again");
-
-  for (const PartRow& part : change.parts) Intact(part.key_name, part.name);
-  for (const RowName& row : change.deleted_parts) Intact(row.key_name, row.part);
-  const std::lock_guard lock(damage_mutex_);
-  for (const std::string& name : change.deleted_keys) damaged_records_.erase(name);
-  return absl::OkStatus();
-}
-
 void Records::AddStats(Stats& stats) const {
   stats.store_id = ToHex(store_id_);
-  stats.keys = storage_->key_count();
+  const std::int64_t listed_keys = listed_keys_;
+  stats.keys = listed_keys >= 0 ? listed_keys : storage_->key_count();
+  stats.format = format_;
   stats.memory_only_keys = memory_.count();
   stats.writable = storage_->writable();
   stats.shared = sharing() != nullptr;
@@ -386,6 +319,8 @@ void Records::AddStats(Stats& stats) const {
   stats.read_failures_total = read_failures_;
   const std::lock_guard lock(damage_mutex_);
   stats.damaged_keys = damaged_records_.size();
+  stats.replaced = replaced_;
+  stats.writable &= !stats.replaced;
 }
 
 absl::Status Records::Damaged(std::string_view key_name, std::string_view record_name,

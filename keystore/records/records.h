@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,6 +15,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "keystore/options.h"
+#include "keystore/records/continuity.h"
+#include "keystore/records/listed_rows.h"
 #include "keystore/records/memory_keys.h"
 #include "keystore/records/records.pb.h"
 #include "keystore/replica/freshness.h"
@@ -61,6 +64,9 @@ struct StoredVersion {
 
 // The names under which a key's own record and its versions are sealed.
 inline constexpr std::string_view kKeyRecord = "key";
+inline std::string_view RecordNameOf(const RowName& name) {
+  return name.part.empty() ? kKeyRecord : std::string_view(name.part);
+}
 std::string VersionRecord(std::uint32_t version);
 // The inverse of VersionRecord; zero for any other part.
 std::uint32_t VersionOfRecord(std::string_view name);
@@ -83,7 +89,7 @@ class CommitWatcher {
 // Thread-safe. Without root keys, reads and commits fail with reason::kSealed.
 class Records {
  public:
-  // A Snapshot, and under the same rules. A record that is missing from its key, edited, moved or
+  // A Snapshot, and under the same rules. A record that is lost, edited, out of date, moved or
   // foreign gives reason::kDamagedRecord.
   class Reader {
    public:
@@ -98,14 +104,16 @@ class Records {
     // As Snapshot::KeyNames, but with the memory-only keys too, which no Snapshot has.
     Snapshot::Names KeyNames(std::string_view from, std::string_view until, std::size_t limit);
 
-    Snapshot& snapshot() { return *snapshot_; }
+    // Through the roster, unless the store still has format 1.
+    Snapshot& snapshot() { return listed_ ? static_cast<Snapshot&>(*listed_) : *raw_; }
+    RawSnapshot& raw() { return *raw_; }
+    ListedRows* listed() { return listed_.get(); }  // Null in format 1.
     const RootKeys& root_keys() const { return *root_keys_; }
 
    private:
     friend class Records;
-    Reader(Records& records, std::unique_ptr<Snapshot> snapshot,
-           std::shared_ptr<const RootKeys> root_keys)
-        : records_(records), snapshot_(std::move(snapshot)), root_keys_(std::move(root_keys)) {}
+    Reader(Records& records, std::unique_ptr<RawSnapshot> raw,
+           std::shared_ptr<const RootKeys> root_keys);
 
     absl::StatusOr<std::optional<std::string>> SealedPart(const StoredKey& key,
                                                           std::string_view name);
@@ -113,8 +121,9 @@ class Records {
                                     std::string_view sealed) const;
 
     Records& records_;
-    std::unique_ptr<Snapshot> snapshot_;
+    std::unique_ptr<RawSnapshot> raw_;
     std::shared_ptr<const RootKeys> root_keys_;
+    std::unique_ptr<ListedRows> listed_;
   };
 
   Records(std::unique_ptr<Storage> storage, const Uid& store_id, LogFunction log);
@@ -153,6 +162,22 @@ class Records {
   // Commits what `prepare` leaves in the change, if anything, with no other commit in between.
   absl::Status Update(absl::FunctionRef<absl::Status(Reader&, Change&)> prepare);
 
+  // Gives a store of format 1 its roster; `go_on` can end that early. Other commits wait for it.
+  // A commit does this first by itself, unless replicas of an older release may share the store.
+  absl::Status Migrate(absl::FunctionRef<absl::Status()> go_on = absl::OkStatus);
+  // As last seen, and zero before the first read.
+  std::uint32_t format() const { return format_; }
+  // For a store that is being built: commits leave it without a roster, until Migrate.
+  void DeferRoster() { defers_roster_ = true; }
+
+  // Fails with reason::kStoreReplaced if what is written now would not be there at the next start.
+  // A commit does this first by itself.
+  absl::Status CheckInPlace();
+  // `watcher` is told now, and whenever the answer changes, whether the store's file has been
+  // replaced. An empty one ends that.
+  void WatchReplacement(std::function<void(bool replaced)> watcher);
+  void KeepReserve() { storage_->KeepReserve(); }
+
   // Each takes effect between two commits.
   void AddWatcher(CommitWatcher& watcher);
   void RemoveWatcher(CommitWatcher& watcher);
@@ -168,7 +193,20 @@ class Records {
                          core::ByteView plaintext) const;
   // A copy under the current root key; or nothing, if no row needs that.
   absl::StatusOr<std::optional<Change>> UnderCurrentKey(const Change& change) const;
+  // These need a turn and commit_mutex_.
+  absl::Status PrepareToCommit();
+  absl::Status MigrateInTurn(absl::FunctionRef<absl::Status()> go_on);
   absl::Status CommitInTurn(const Change& change);
+  absl::Status Store(const Change& change);
+  absl::Status CountFailure(absl::Status status, bool was_writable);
+
+  absl::Status FindReplacement();
+  // Notes the format and the number of keys. Fails if the roster is not the one last seen.
+  absl::Status Follow(Reader& reader);
+  // On a shared store, nothing is read or written under a header that is not yet known here.
+  static constexpr int kHeaderAttempts = 4;
+  void AwaitHeader();
+  static absl::Status HeaderMovedOn();
 
   // Counts a failed read, and names the record if the cause is damage.
   template <class T>
@@ -182,6 +220,14 @@ class Records {
   const LogFunction log_;
   MemoryKeys memory_;
   Freshness freshness_;
+  RosterCache roster_cache_;
+  bool defers_roster_ = false;
+  std::atomic<std::uint32_t> format_ = 0;
+
+  // These are for a store that is not shared.
+  Continuity stored_header_;
+  Continuity stored_root_;
+  std::atomic<std::int64_t> listed_keys_ = -1;  // Until the roster has been read.
 
   mutable std::mutex keys_mutex_;
   std::shared_ptr<const RootKeys> root_keys_;
@@ -194,6 +240,10 @@ class Records {
   std::atomic<std::uint64_t> writes_ = 0;
   std::atomic<std::uint64_t> write_failures_ = 0;
   std::atomic<std::uint64_t> read_failures_ = 0;
+
+  std::mutex place_mutex_;  // One check at a time. Guards the watcher.
+  std::function<void(bool replaced)> replacement_watcher_;
+  std::atomic<bool> replaced_ = false;
 
   mutable std::mutex damage_mutex_;
   std::map<std::string, std::set<std::string>, std::less<>> damaged_records_;  // By key.

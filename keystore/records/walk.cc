@@ -8,7 +8,7 @@ namespace mortise::keystore {
 namespace {
 
 std::string_view ProblemOfRow(const FrozenRows::Row& row) {
-  return row.sealed.empty() ? "is blank, or lies in a damaged part of the store's file"
+  return row.sealed.empty() ? "is lost, changed or out of date"
                             : "has been changed, moved or copied from another store";
 }
 
@@ -18,6 +18,7 @@ absl::Status StoreWalk::Step(RecordVisitor& visitor) {
   ASSIGN_OR_RETURN(const std::optional<std::vector<FrozenRows::Row>> rows, rows_.Next());
   if (!rows) {
     EndKey(visitor);
+    if (!rows_.gap().ok()) visitor.OnDamage("", kRosterRecord, rows_.gap());
     done_ = true;
     return absl::OkStatus();
   }

@@ -9,6 +9,9 @@
 
 namespace mortise::keystore {
 
+// With an empty key name: the roster is lost, so other records may be missing without a trace.
+inline constexpr std::string_view kRosterRecord = "roster";
+
 // Is shown each key in order of name, and then its parts. It may use the store.
 class RecordVisitor {
  public:

@@ -51,6 +51,8 @@ absl::Status Custody::GetStatus(Caller& /*caller*/, const v1::GetStatusRequest& 
   response.set_writable(stats.writable);
   response.set_shared(stats.shared);
   response.set_stale(stats.stale);
+  response.set_replaced(stats.replaced);
+  response.set_format(stats.format);
 
   const SealGate::Pass pass = keyring_.gate().Enter();
   response.set_sealed(!pass);

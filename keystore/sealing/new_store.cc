@@ -47,7 +47,9 @@ absl::StatusOr<Uid> MakeStoreIn(const DataFolder* folder, const InitOptions& opt
   const auto complete = [&](std::unique_ptr<Storage> storage) {
     Records records(std::move(storage), store_id, [](LogLevel, std::string_view) {});
     records.SetRootKeys(keys);
+    records.DeferRoster();
     RETURN_IF_ERROR(fill(records));
+    RETURN_IF_ERROR(records.Migrate());
     // The key file is durable before the store has its name, so no store exists without it.
     if (key_file && existing) TrySync(options.key_file);
     if (!key_file || existing) return absl::OkStatus();

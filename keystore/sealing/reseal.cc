@@ -69,10 +69,6 @@ class Resealer {
     return true;
   }
 
-  static std::string_view RecordNameOf(const RowName& name) {
-    return name.part.empty() ? kKeyRecord : std::string_view(name.part);
-  }
-
   void NoteDamage(const RowName& name) {
     ++damaged_;
     records_.Damaged(name.key_name, RecordNameOf(name), "does not open").IgnoreError();

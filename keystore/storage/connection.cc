@@ -12,10 +12,10 @@ namespace mortise::keystore {
 namespace {
 
 // Not WAL, which cannot open a store on a full or read-only disk, and keeps deleted pages. EXTRA
-// also syncs the directory once the journal is deleted, which is the moment of commit.
+// also syncs the directory once the journal is deleted, which is the moment of commit. Not
+// cell_size_check, with which one damaged row would cost every row of its page.
 constexpr char kSettings[] = R"(
   PRAGMA trusted_schema = OFF;
-  PRAGMA cell_size_check = ON;
   PRAGMA journal_mode = DELETE;
   PRAGMA synchronous = EXTRA;
   PRAGMA secure_delete = ON;

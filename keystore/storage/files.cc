@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,7 +14,6 @@
 #include "keystore/reasons.h"
 
 namespace mortise::keystore {
-namespace {
 
 absl::Status SyncDirectory(const Path& directory) {
   const Descriptor fd(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -22,7 +22,11 @@ absl::Status SyncDirectory(const Path& directory) {
   return absl::OkStatus();
 }
 
-}  // namespace
+std::optional<std::uint64_t> FreeBytes(const Path& path) {
+  struct statvfs disk{};
+  if (statvfs(path.c_str(), &disk) != 0 || disk.f_blocks == 0) return std::nullopt;
+  return std::uint64_t{geteuid() == 0 ? disk.f_bfree : disk.f_bavail} * disk.f_frsize;
+}
 
 Descriptor::~Descriptor() {
   if (ok()) close(fd_);

@@ -1,7 +1,9 @@
 // The few file operations that a store's durability rests on.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -48,6 +50,10 @@ absl::Status MakeDirectories(const Path& directory);
 // Reads to the end and not by size, so that a pipe will do. An error is only the cause's words.
 absl::StatusOr<SecretBytes> ReadWholeFile(const Path& path, std::size_t limit);
 
+// How much more the disk of `path` takes from this process. Nothing, if the disk does not say.
+std::optional<std::uint64_t> FreeBytes(const Path& path);
+
+absl::Status SyncDirectory(const Path& directory);
 // For a file that someone else made, which may be a pipe or on a read-only disk.
 void TrySync(const Path& file);
 

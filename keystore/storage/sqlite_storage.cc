@@ -12,34 +12,13 @@
 #include <utility>
 
 #include "keystore/reasons.h"
-#include "keystore/storage/connection.h"
+#include "keystore/storage/reserve.h"
+#include "keystore/storage/sqlite_tables.h"
 
 namespace mortise::keystore {
 namespace {
 
-using Row = Connection::Row;
-
-constexpr std::int64_t kApplicationId = 0x4d6f7274;  // "Mort"
-constexpr std::int64_t kSchemaVersion = 1;
-
-// The header has a table, and so a page, to itself: a change to a key never rewrites it. The number
-// of keys is kept, because counting them would read a whole index at each start.
-constexpr char kSchema[] = R"(
-  CREATE TABLE header (content BLOB NOT NULL);
-  CREATE TABLE keys (
-    name TEXT NOT NULL PRIMARY KEY, sealed BLOB NOT NULL, since INTEGER, due INTEGER,
-    lookup_id TEXT NOT NULL);
-  CREATE INDEX keys_by_id ON keys (lookup_id, name);
-  CREATE INDEX keys_by_since ON keys (since) WHERE since IS NOT NULL;
-  CREATE INDEX keys_by_due ON keys (due) WHERE due IS NOT NULL;
-  CREATE TABLE parts (
-    key_name TEXT NOT NULL, name TEXT NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (key_name, name));
-  CREATE INDEX marks ON parts (name, key_name) WHERE name GLOB 'mark/*';
-  CREATE TABLE totals (keys INTEGER NOT NULL);
-  INSERT INTO totals VALUES (0);
-  CREATE TRIGGER key_added AFTER INSERT ON keys BEGIN UPDATE totals SET keys = keys + 1; END;
-  CREATE TRIGGER key_deleted AFTER DELETE ON keys BEGIN UPDATE totals SET keys = keys - 1; END;
-)";
+using sqlite::RosterTables;
 
 Path JournalOf(const Path& file) { return file.native() + "-journal"; }
 
@@ -54,11 +33,7 @@ absl::Status BuildStore(const Path& file, std::string_view header) {
     return FileError("create", file);
   }
   ASSIGN_OR_RETURN(const auto db, Connection::Open(file, Connection::Mode::kDirect));
-  RETURN_IF_ERROR(db->RunScript(
-      Concat("PRAGMA page_size = 4096; PRAGMA auto_vacuum = NONE; BEGIN; PRAGMA application_id = ",
-             kApplicationId, "; PRAGMA user_version = ", kSchemaVersion, ";", kSchema)));
-  RETURN_IF_ERROR(db->Run("INSERT INTO header VALUES (?)", {core::AsBytes(header)}));
-  return db->Run("COMMIT");
+  return sqlite::CreateTables(*db, header);
 }
 
 // Root makes the store, since the key file is root's, and the daemon's own user opens it.
@@ -74,17 +49,16 @@ absl::Status GiveToFolderOwner(const Path& file) {
 
 absl::StatusOr<std::unique_ptr<Connection>> Connect(const Path& file, Connection::Mode mode) {
   ASSIGN_OR_RETURN(auto db, Connection::Open(file, mode));
-  ASSIGN_OR_RETURN(const std::int64_t application, db->Integer("PRAGMA application_id"));
-  ASSIGN_OR_RETURN(const std::int64_t version, db->Integer("PRAGMA user_version"));
-  if (application != kApplicationId || version < 1) {
-    return Error(reason::kDamagedStore, QuotePath(file),
-                 " is empty, damaged or not a Mortise store: restore it from a backup");
-  }
-  if (version > kSchemaVersion) {
-    return Error(reason::kNewerFormat, "the store ", QuotePath(file), " has format ", version,
-                 ", and this program knows only ", kSchemaVersion, ": upgrade Mortise");
-  }
+  RETURN_IF_ERROR(sqlite::CheckFormat(*db, file));
   return db;
+}
+
+// A file's device and inode. Nothing, if there is no such file.
+using FileId = std::optional<std::pair<dev_t, ino_t>>;
+FileId IdOfFile(const Path& file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
 }
 
 // With a rollback journal a commit shuts out every reader, so one connection does as well as
@@ -93,159 +67,139 @@ absl::StatusOr<std::unique_ptr<Connection>> Connect(const Path& file, Connection
 class SqliteStorage final : public Storage {
  public:
   SqliteStorage(Path file, std::optional<DataFolder> lock)
-      : file_(std::move(file)), lock_(std::move(lock)) {}
+      : file_(std::move(file)),
+        lock_(std::move(lock)),
+        reserve_(file_.native() + "-reserve", JournalOf(file_)) {}
 
-  absl::StatusOr<std::unique_ptr<Snapshot>> Read() override {
+  absl::StatusOr<std::unique_ptr<RawSnapshot>> Read() override {
     auto snapshot = std::make_unique<SqliteSnapshot>(*this);
-    if (db_ != nullptr && BeginReading().ok()) return snapshot;
+    if (db_ != nullptr && BeginReading(*snapshot).ok()) return snapshot;
     RETURN_IF_ERROR(Reconnect());
-    RETURN_IF_ERROR(BeginReading());
+    RETURN_IF_ERROR(BeginReading(*snapshot));
     return snapshot;
   }
 
-  absl::Status Commit(const Change& change) override {
-    const std::lock_guard one_writer(commit_mutex_);
-    std::unique_lock lock(mutex_);
-    const std::uint64_t earlier_reads = reads_asked_;
-    read_done_.wait(lock, [&] { return reads_done_ >= earlier_reads; });
-
-    absl::Status status = Write(change);
-    db_->EndTransaction();
-    db_->ForgetPages();
+  absl::Status Commit(const Change& change, const std::vector<RosterNode>& roster) override {
+    const WriteLock lock(*this);
+    if (change.ChangesRows()) {
+      // Through a damaged index, a write would miss its row, or land on another.
+      if (survey_.TakeNeedToReindex()) Transact([&] { return db_->Run("REINDEX"); }).IgnoreError();
+      survey_.NoteChangeOfRows();
+    }
+    absl::Status status = WriteAroundDamage(change, roster, /*from_reserve=*/false);
     writable_ = status.ok();
+    if (change.may_use_reserve && HasReason(status, reason::kDiskFull) && reserve_.Lend()) {
+      status = WriteAroundDamage(change, roster, /*from_reserve=*/true);
+    }
+    reserve_.WipeIfLent();
     return status;
+  }
+
+  // In many transactions, so that keys are read in between. A program that knows only format 1
+  // ignores the tables of a migration that was cut short.
+  absl::Status Migrate(absl::FunctionRef<absl::Status(Storage&)> write_roster) override {
+    {
+      const WriteLock lock(*this);
+      absl::Status status = CheckRoomToMigrate();
+      if (status.ok()) status = Transact([&] { return sqlite::CreateRosterTables(*db_); });
+      writable_ = status.ok();
+      RETURN_IF_ERROR(status);
+    }
+    RETURN_IF_ERROR(write_roster(*this));
+    const WriteLock lock(*this);
+    // Nothing reads them any more, so they do no harm if they stay.
+    if (lock_) Transact([&] { return sqlite::DropIndexesOfFormat1(*db_); }).IgnoreError();
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckInPlace() override {
+    const SqliteSnapshot turn(*this);
+    db_->ForgetPages();
+    return CheckSameFile();
+  }
+
+  void KeepReserve() override {
+    const std::lock_guard one_writer(commit_mutex_);
+    reserve_.Keep();
   }
 
   std::uint64_t key_count() const override { return key_count_; }
   bool writable() const override { return writable_; }
 
  private:
-  class SqliteSnapshot final : public Snapshot {
+  class SqliteSnapshot final : public sqlite::TableReader {
    public:
     explicit SqliteSnapshot(SqliteStorage& storage) : storage_(storage) {
       ++storage_.reads_asked_;
       storage_.mutex_.lock();
     }
     ~SqliteSnapshot() override {
-      if (storage_.db_ != nullptr) db().EndTransaction();
+      if (storage_.db_ != nullptr) storage_.db_->EndTransaction();
       ++storage_.reads_done_;
       storage_.read_done_.notify_one();
       storage_.mutex_.unlock();
     }
 
-    absl::StatusOr<std::string> Header() override {
-      std::string header;
-      RETURN_IF_ERROR(
-          db().Run("SELECT content FROM header", {}, [&](Row row) { header = row.Bytes(0); }));
-      return header;
-    }
-
-    absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) override {
-      std::optional<KeyRow> key;
-      RETURN_IF_ERROR(db().Run(
-          "SELECT sealed, since, due, lookup_id FROM keys WHERE name = ?", {name}, [&](Row row) {
-            key = {std::string(name), row.Bytes(0), std::nullopt, row.Bytes(3)};
-            if (!row.IsNull(1) || !row.IsNull(2)) key->schedule = {row.Integer(1), row.Integer(2)};
-          }));
-      return key;
-    }
-
-    absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
-                                                    std::string_view name) override {
-      std::optional<std::string> sealed;
-      RETURN_IF_ERROR(db().Run("SELECT sealed FROM parts WHERE key_name = ? AND name = ?",
-                               {key_name, name}, [&](Row row) { sealed = row.Bytes(0); }));
-      return sealed;
-    }
-
-    absl::StatusOr<bool> HasParts(std::string_view key_name) override {
-      ASSIGN_OR_RETURN(const std::int64_t found,
-                       db().Integer("SELECT 1 FROM parts WHERE key_name = ? LIMIT 1", {key_name}));
-      return found != 0;
-    }
-
-    Names KeyNames(std::string_view from, std::string_view until, std::size_t limit) override {
-      return Collect("SELECT name FROM keys WHERE name >= ? AND name < ? ORDER BY name LIMIT ?",
-                     {from, until, static_cast<std::int64_t>(limit)});
-    }
-
-    Names PartNames(std::string_view key_name, std::string_view from, std::string_view until,
-                    std::size_t limit) override {
-      return Collect(
-          "SELECT name FROM parts WHERE key_name = ? AND name >= ? AND name < ? ORDER BY name "
-          "LIMIT ?",
-          {key_name, from, until, static_cast<std::int64_t>(limit)});
-    }
-
-    absl::StatusOr<std::vector<RowName>> RowNames(const RowName& after,
-                                                  std::size_t limit) override {
-      std::vector<RowName> names;
-      RETURN_IF_ERROR(
-          db().Run("SELECT name, '' FROM keys WHERE name > ?1 UNION ALL "
-                   "SELECT key_name, name FROM parts WHERE (key_name, name) > (?1, ?2) ORDER BY 1, "
-                   "2 LIMIT ?3",
-                   {std::string_view(after.key_name), std::string_view(after.part),
-                    static_cast<std::int64_t>(limit)},
-                   [&](Row row) { names.push_back({row.Bytes(0), row.Bytes(1)}); }));
-      return names;
-    }
-
-    Names MarkedKeyNames(std::string_view mark, std::string_view from, std::size_t limit) override {
-      return Collect(
-          "SELECT key_name FROM parts WHERE name = ? AND name GLOB 'mark/*' AND key_name >= ? "
-          "ORDER BY key_name LIMIT ?",
-          {mark, from, static_cast<std::int64_t>(limit)});
-    }
-
-    Names KeyNamesWithId(std::string_view lookup_id, std::string_view from,
-                         std::size_t limit) override {
-      return Collect(
-          "SELECT name FROM keys WHERE lookup_id = ? AND name >= ? ORDER BY name LIMIT ?",
-          {lookup_id, from, static_cast<std::int64_t>(limit)});
-    }
-
-    absl::StatusOr<std::vector<std::string>> StructuralFaults() override {
-      return Collect("SELECT * FROM pragma_integrity_check(20) WHERE integrity_check != 'ok'", {});
-    }
-
-    Names ScheduledKeyNames(std::int64_t due_by, std::int64_t since_after, std::size_t offset,
-                            std::size_t limit) override {
-      return Collect(
-          "SELECT name FROM keys WHERE due <= ? UNION ALL SELECT name FROM keys WHERE since > ? "
-          "LIMIT ? OFFSET ?",
-          {due_by, since_after, static_cast<std::int64_t>(limit),
-           static_cast<std::int64_t>(offset)});
-    }
-
    private:
-    Connection& db() { return *storage_.db_; }
-
-    Names Collect(const char* sql, Connection::Values values) {
-      std::vector<std::string> names;
-      RETURN_IF_ERROR(db().Run(sql, values, [&](Row row) { names.push_back(row.Bytes(0)); }));
-      return names;
-    }
+    Connection& db() override { return *storage_.db_; }
+    SqliteSurvey& survey() override { return storage_.survey_; }
 
     SqliteStorage& storage_;
   };
 
+  class WriteLock {
+   public:
+    explicit WriteLock(SqliteStorage& storage)
+        : one_writer_(storage.commit_mutex_), lock_(storage.mutex_) {
+      const std::uint64_t earlier_reads = storage.reads_asked_;
+      storage.read_done_.wait(lock_, [&] { return storage.reads_done_ >= earlier_reads; });
+    }
+
+   private:
+    const std::lock_guard<std::mutex> one_writer_;
+    std::unique_lock<std::mutex> lock_;
+  };
+
   // Its first read takes the file lock, and rolls back what a failed commit left.
-  absl::Status BeginReading() {
+  absl::Status BeginReading(SqliteSnapshot& snapshot) {
     RETURN_IF_ERROR(db_->Run("BEGIN"));
-    const absl::StatusOr<std::int64_t> keys = CountKeys();
-    if (keys.ok()) key_count_ = *keys;
+    const absl::StatusOr<bool> has_roster = sqlite::HasRoster(*db_);
+    if (!has_roster.ok()) {
+      db_->EndTransaction();
+      return has_roster.status();
+    }
+    snapshot.set_has_roster(*has_roster);
     // Damage to the count must not keep the keys from being read.
-    if (keys.ok() || absl::IsDataLoss(keys.status())) return absl::OkStatus();
-    db_->EndTransaction();
-    return keys.status();
+    key_count_ = CountKeys().value_or(key_count_);
+    return absl::OkStatus();
   }
 
   absl::StatusOr<std::int64_t> CountKeys() {
     return db_->Integer("SELECT max(keys, 0) FROM totals");
   }
 
+  absl::Status CheckSameFile() const {
+    if (IdOfFile(file_) == opened_) return absl::OkStatus();
+    return Error(reason::kStoreReplaced, "the store ", QuotePath(file_),
+                 " has been deleted or replaced while in use, so a change would be lost: save its "
+                 "keys with `mortise backup` before the daemon stops, or put the file back");
+  }
+
+  // The roster takes less room than the rows. A migration that ran out half way would leave the
+  // disk fuller than it was.
+  absl::Status CheckRoomToMigrate() {
+    ASSIGN_OR_RETURN(const std::int64_t pages, db_->Integer("PRAGMA page_count"));
+    ASSIGN_OR_RETURN(const std::int64_t free_pages, db_->Integer("PRAGMA freelist_count"));
+    const std::uint64_t needed = (pages - free_pages) * 4096 + (192 << 10);
+    // A new store is removed again if it does not fit.
+    if (!lock_ || FreeBytes(file_).value_or(needed) >= needed) return absl::OkStatus();
+    return Error(reason::kDiskFull, "there is no room to migrate the store ", QuotePath(file_),
+                 ": free ", needed >> 10, " KiB on its disk");
+  }
+
   // The overlay is for a journal that cannot be rolled back in place.
   absl::Status Reconnect() {
+    RETURN_IF_ERROR(CheckSameFile());
     auto db = Connect(file_, Connection::Mode::kDirect);
     if (!db.ok() && Exists(JournalOf(file_))) {
       if (auto overlay = Connect(file_, Connection::Mode::kOverlay); overlay.ok()) {
@@ -257,58 +211,54 @@ class SqliteStorage final : public Storage {
     return absl::OkStatus();
   }
 
-  absl::Status Write(const Change& change) {
+  // Runs `transaction`, and rolls back what it leaves open.
+  absl::Status Transact(absl::FunctionRef<absl::Status()> transaction) {
+    RETURN_IF_ERROR(CheckSameFile());
     if (db_->read_only()) {  // The disk may have recovered.
       ASSIGN_OR_RETURN(db_, Connect(file_, Connection::Mode::kDirect));
     }
-    RETURN_IF_ERROR(db_->Run("BEGIN IMMEDIATE"));
-    for (const std::string_view name : change.deleted_keys) {
-      RETURN_IF_ERROR(db_->Run("DELETE FROM keys WHERE name = ?", {name}));
-      RETURN_IF_ERROR(db_->Run("DELETE FROM parts WHERE key_name = ?", {name}));
+    const absl::Status status = transaction();
+    db_->EndTransaction();
+    db_->ForgetPages();
+    RETURN_IF_ERROR(CheckSameFile());
+    return status;
+  }
+
+  // Every change writes to the roster, so a damaged page of it must not stop them all.
+  absl::Status WriteAroundDamage(const Change& change, const std::vector<RosterNode>& roster,
+                                 bool from_reserve) {
+    absl::Status status;
+    for (const RosterTables tables :
+         {RosterTables::kBoth, RosterTables::kFirst, RosterTables::kSecond}) {
+      // Rolling back the last try took the journal's name from the reserve.
+      if (from_reserve && tables != RosterTables::kBoth) reserve_.Lend();
+      status = Transact([&]() -> absl::Status {
+        RETURN_IF_ERROR(db_->Run("BEGIN IMMEDIATE"));
+        RETURN_IF_ERROR(sqlite::WriteChange(*db_, change, roster, tables));
+        if (!roster.empty() && !from_reserve) RETURN_IF_ERROR(sqlite::KeepFreePages(*db_, tables));
+        return db_->Run("COMMIT");
+      });
+      if (!absl::IsDataLoss(status)) break;
     }
-    for (const RowName& row : change.deleted_parts) {
-      RETURN_IF_ERROR(db_->Run("DELETE FROM parts WHERE key_name = ? AND name = ?",
-                               {std::string_view(row.key_name), std::string_view(row.part)}));
-    }
-    if (change.header) {
-      RETURN_IF_ERROR(db_->Run("UPDATE header SET content = ?", {core::AsBytes(*change.header)}));
-    }
-    for (const KeyRow& key : change.keys) {
-      Connection::Value since;
-      Connection::Value due;
-      if (key.schedule) {
-        since = key.schedule->since;
-        due = key.schedule->due;
-      }
-      RETURN_IF_ERROR(
-          db_->Run("INSERT INTO keys VALUES (?1, ?2, ?3, ?4, ?5) "
-                   "ON CONFLICT DO UPDATE SET sealed = ?2, since = ?3, due = ?4, lookup_id = ?5",
-                   {std::string_view(key.name), core::AsBytes(key.sealed), since, due,
-                    std::string_view(key.lookup_id)}));
-    }
-    for (const PartRow& part : change.parts) {
-      RETURN_IF_ERROR(
-          db_->Run("INSERT INTO parts VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET sealed = ?3",
-                   {std::string_view(part.key_name), std::string_view(part.name),
-                    core::AsBytes(part.sealed)}));
-    }
-    ASSIGN_OR_RETURN(const std::int64_t keys, CountKeys());
-    RETURN_IF_ERROR(db_->Run("COMMIT"));
-    key_count_ = keys;
-    return absl::OkStatus();
+    if (status.ok()) key_count_ = CountKeys().value_or(key_count_);
+    return status;
   }
 
   const Path file_;
+  const FileId opened_ = IdOfFile(file_);
   const std::optional<DataFolder> lock_;  // Unless it is being built, under its builder's.
   std::atomic<std::uint64_t> key_count_ = 0;
   std::atomic<bool> writable_ = true;
   std::atomic<std::uint64_t> reads_asked_ = 0;
 
-  std::mutex commit_mutex_;
+  std::mutex commit_mutex_;  // Guards the reserve.
+  JournalReserve reserve_;
+
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable read_done_;
   std::uint64_t reads_done_ = 0;
   std::unique_ptr<Connection> db_;  // Never null after the first read.
+  SqliteSurvey survey_;
 };
 
 }  // namespace
@@ -343,8 +293,8 @@ absl::Status CreateSqliteStorage(const DataFolder& folder, std::string_view head
     unlink(temporary.c_str());
   };
   remove_temporary();  // Left by a power cut.
-  auto storage = std::make_unique<SqliteStorage>(temporary, std::nullopt);
   absl::Status status = BuildStore(temporary, header);
+  auto storage = std::make_unique<SqliteStorage>(temporary, std::nullopt);
   if (status.ok()) status = storage->Read().status();
   if (status.ok()) status = fill(std::move(storage));
   if (status.ok()) status = GiveToFolderOwner(temporary);

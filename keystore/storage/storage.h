@@ -1,6 +1,7 @@
 // Where sealed records are kept. Storage sees names, ids and schedules, and nothing else of a key.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
@@ -52,13 +54,26 @@ struct RowName {
   }
 };
 
+// A piece of the roster, which keystore/records/roster.h describes. Storage keeps each one twice.
+struct RosterNode {
+  std::int64_t id = 0;
+  std::string content;  // Empty, to delete it.
+};
+inline constexpr std::int64_t kRosterRootId = 0;
+
 // One transaction. Deletions come first, and rows replace those of the same name.
 struct Change {
+  bool ChangesRows() const {
+    return !(keys.empty() && parts.empty() && deleted_keys.empty() && deleted_parts.empty());
+  }
+
   std::vector<KeyRow> keys;
   std::vector<PartRow> parts;
   std::vector<std::string> deleted_keys;  // With their parts.
   std::vector<RowName> deleted_parts;
   std::optional<std::string> header;
+  // On a full disk, it may take the room that Storage::KeepReserve holds.
+  bool may_use_reserve = false;
 };
 
 // A consistent view. It may hold up other readers and every commit: keep it for a few reads only,
@@ -69,7 +84,6 @@ class Snapshot {
 
   virtual ~Snapshot() = default;
 
-  virtual absl::StatusOr<std::string> Header() = 0;
   virtual absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) = 0;
   virtual absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
                                                           std::string_view name) = 0;
@@ -87,11 +101,39 @@ class Snapshot {
   // In byte order, from `from` on.
   virtual Names KeyNamesWithId(std::string_view lookup_id, std::string_view from,
                                std::size_t limit) = 0;
-  // What is wrong with the tables and indexes themselves, in words. It reads the whole store.
-  virtual absl::StatusOr<std::vector<std::string>> StructuralFaults() = 0;
   // The keys whose period has ended by `due_by` or begins after `since_after`, in a steady order.
   virtual Names ScheduledKeyNames(std::int64_t due_by, std::int64_t since_after, std::size_t offset,
                                   std::size_t limit) = 0;
+};
+
+// What the tables hold, which nothing vouches for: a row that they lack may have been lost.
+class RawSnapshot : public Snapshot {
+ public:
+  // Whether these sealed bytes were made for a row of this name.
+  using Opens = absl::FunctionRef<bool(const RowName& name, std::string_view sealed)>;
+  // One that is missing or cannot be read is empty.
+  using Copies = std::array<std::string, 2>;
+
+  virtual absl::StatusOr<std::string> Header() = 0;
+  // False in format 1.
+  virtual bool has_roster() const = 0;
+  virtual absl::StatusOr<Copies> RosterCopies(std::int64_t id) = 0;
+  // What is wrong with the tables and indexes themselves, in words. It reads the whole store.
+  virtual absl::StatusOr<std::vector<std::string>> StructuralFaults() = 0;
+
+  // One damaged entry of an index misleads the search for its neighbours too. These two find what
+  // it hides, and may read the whole store to do so. A storage that has no such means keeps these.
+  //
+  // The rows of this name that open, but that Key and Part do not reach. A part has only `sealed`.
+  virtual absl::StatusOr<std::vector<KeyRow>> Strays(const RowName& /*name*/, Opens /*opens*/) {
+    return std::vector<KeyRow>();
+  }
+  // As RowNames, with the strays. DATA_LOSS, if damage leaves some names unknown.
+  virtual absl::StatusOr<std::vector<RowName>> SurveyedRowNames(const RowName& after,
+                                                                std::size_t limit,
+                                                                Opens /*opens*/) {
+    return RowNames(after, limit);
+  }
 };
 
 class Sharing;
@@ -101,14 +143,25 @@ class Storage {
  public:
   virtual ~Storage() = default;
 
-  virtual absl::StatusOr<std::unique_ptr<Snapshot>> Read() = 0;
+  virtual absl::StatusOr<std::unique_ptr<RawSnapshot>> Read() = 0;
   absl::StatusOr<std::string> ReadHeader() {
-    const absl::StatusOr<std::unique_ptr<Snapshot>> snapshot = Read();
+    const absl::StatusOr<std::unique_ptr<RawSnapshot>> snapshot = Read();
     return snapshot.ok() ? (*snapshot)->Header() : snapshot.status();
   }
 
   // All or nothing, and durable once it returns OK. After an error it may be either: read again.
-  virtual absl::Status Commit(const Change& change) = 0;
+  virtual absl::Status Commit(const Change& change, const std::vector<RosterNode>& roster) = 0;
+
+  // Takes a store from format 1 to format 2. `write_roster` commits the roster's nodes to the
+  // storage that it is given, and the root last: until that is durable, the store has format 1.
+  // Nothing else may commit meanwhile.
+  virtual absl::Status Migrate(absl::FunctionRef<absl::Status(Storage&)> write_roster) = 0;
+
+  // Fails with reason::kStoreReplaced if the next start would not open the file that is open now.
+  // The next snapshot shows what the disk holds, and not what was cached.
+  virtual absl::Status CheckInPlace() { return absl::OkStatus(); }
+  // Sets room aside for Change::may_use_reserve, unless that is done or there is none.
+  virtual void KeepReserve() {}
 
   // These two wait for nothing.
   virtual std::uint64_t key_count() const = 0;

@@ -119,6 +119,10 @@ void ReportStore(const keystore::Stats& stats, Report& report) {
   report.Counter("cache_evictions_total", "Entries dropped for room.", stats.cache_evictions_total);
 
   report.Gauge("store_writable", "0 from a failed write until one succeeds.", stats.writable);
+  report.Gauge("store_replaced", "1 while the store's file is not the one that was opened.",
+               stats.replaced);
+  report.Gauge("store_format", "The store's format, or 0 until it has been unsealed.",
+               stats.format);
   report.Gauge("replica_stale", "1 while a replica cannot confirm its cache.", stats.stale);
   report.Gauge("standby_lost", "1 while the database's synchronous standby confirms no commit.",
                stats.standby_lost);

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import threading
@@ -14,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 
-from harness import programs
+from harness import mpin, programs
 from harness.api import Code, refused
 
 
@@ -145,6 +146,57 @@ def test_a_full_disk(daemon, on_small_disk):
     check_keys_work_but_do_not_change(daemon, Code.RESOURCE_EXHAUSTED)
     subprocess.run([*on_small_disk, "rm", filler], check=True)
     check_changes_work_again(daemon)
+
+
+def test_logins_are_counted_on_a_disk_that_something_keeps_full(daemon, on_small_disk):
+    client = daemon.start(prefix=on_small_disk).client
+    ada = mpin.new_realm(client)
+    eve = mpin.User(client, "site", b"eve")
+
+    def fill():
+        command = f"cat /dev/zero >> {daemon.data_dir}/filler"
+        assert subprocess.run([*on_small_disk, "sh", "-c", command], capture_output=True).returncode
+
+    for _ in range(5):
+        fill()
+        assert ada.log_in(client) == "ACCEPTED"
+    for number in range(40):  # Enough to need more pages.
+        fill()
+        assert mpin.guess(client, "site", b"stranger %d" % number) == "WRONG_PROOF"
+    assert [eve.log_in(client, pin=1) for _ in range(4)] == ["WRONG_PROOF"] * 3 + ["LOCKED"]
+    with refused(Code.RESOURCE_EXHAUSTED, "DISK_FULL"):
+        client.CreateKey(name="new", algorithm="ed25519")
+    assert daemon.metric("mortise_store_writable") == 0
+
+    daemon.kill()
+    fill()
+    client = daemon.start(prefix=on_small_disk).client
+    assert (ada.log_in(client), eve.log_in(client)) == ("ACCEPTED", "LOCKED")
+    ada.set_state(client, "REVOKED")
+    assert ada.log_in(client) == "REVOKED"
+    reserve = [*on_small_disk, "cat", daemon.data_dir / "mortise.db-reserve"]
+    assert set(subprocess.check_output(reserve)) == {0}
+
+
+@pytest.mark.parametrize("trouble", ["full", "read-only"])
+def test_a_released_store_signs_before_it_is_migrated(daemon, on_small_disk, trouble):
+    released, folder = programs.ROOT / "tests/fixtures/format-1", daemon.data_dir
+    shutil.copyfile(released / "root.key", daemon.key_file)
+    begin, end = {
+        "full": (f"! cp /dev/zero {folder}/filler", f"rm {folder}/filler"),
+        "read-only": (f"mount -o remount,ro {folder}", f"mount -o remount,rw {folder}"),
+    }[trouble]
+    script = f"rm {folder}/* && cp {released}/data/* {folder} && {begin}"
+    subprocess.run([*on_small_disk, "sh", "-c", script], check=True, capture_output=True)
+    client = daemon.start(prefix=on_small_disk).client
+    signed = {"key": "ed25519", "message": (released / "message.txt").read_bytes()}
+    assert client.Sign(**signed).signature == (released / "made/ed25519.sig").read_bytes()
+    assert client.GetStatus().format == 1
+    assert "keeps format 1" in daemon.logs()
+
+    subprocess.run([*on_small_disk, "sh", "-c", end], check=True)
+    client.CreateKey(name="new", algorithm="ed25519")
+    assert client.GetStatus().format == 2
 
 
 def test_a_read_only_disk(daemon, on_small_disk):

@@ -1,9 +1,10 @@
-// Headers, records, key material, envelopes and backups. The first byte picks one.
+// Headers, records, key material, envelopes, backups and roster nodes. The first byte picks one.
 #include "keystore/algorithms/algorithm.h"
 #include "keystore/backup/entry.h"
 #include "keystore/backup/file.h"
 #include "keystore/backup/restore.h"
 #include "keystore/records/records.h"
+#include "keystore/records/roster_node.h"
 #include "keystore/sealing/header.h"
 #include "keystore/sealing/identity.h"
 #include "keystore/sealing/key_file.h"
@@ -13,7 +14,15 @@
 namespace mortise::test {
 namespace {
 
-enum StoredFormat : char { kHeader, kRecord, kMaterial, kEnvelope, kBackupFile, kBackupChunk };
+enum StoredFormat : char {
+  kHeader,
+  kRecord,
+  kMaterial,
+  kEnvelope,
+  kBackupFile,
+  kBackupChunk,
+  kRosterNode
+};
 
 constexpr std::string_view kFileKey =
     "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
@@ -86,8 +95,18 @@ std::string BackupOf(std::string_view chunk) {
   return file;
 }
 
+// A node has one encoding.
+bool FuzzRosterNode(std::string_view bytes) {
+  const auto node = keystore::ParsedNode::Parse(std::string(bytes));
+  if (node == nullptr) return false;
+  const auto& entries = node->entries();
+  Insist(keystore::ParsedNode::Serialize(node->level(), entries.data(),
+                                         entries.data() + entries.size()) == bytes);
+  return true;
+}
+
 bool FuzzStoredFormat(std::string_view input) {
-  switch (TakeByte(input) % (kBackupChunk + 1)) {
+  switch (TakeByte(input) % (kRosterNode + 1)) {
     case kHeader:
       return FuzzHeader(input);
     case kRecord:
@@ -98,6 +117,8 @@ bool FuzzStoredFormat(std::string_view input) {
       return FuzzEnvelope(input);
     case kBackupFile:
       return FuzzBackupFile(input);
+    case kRosterNode:
+      return FuzzRosterNode(input);
     default:
       return FuzzBackupFile(BackupOf(input));
   }
@@ -116,6 +137,7 @@ std::string SeedChunk() {
   Entry{Entry::Kind::kKey, "k", core::AsBytes(content)}.AppendTo(chunk);
   Entry{Entry::Kind::kPart, "version/1", core::AsBytes("part")}.AppendTo(chunk);
   Entry{Entry::Kind::kDamaged, "mpin/totals", {}}.AppendTo(chunk);
+  Entry{Entry::Kind::kDamagedKey, "l", {}}.AppendTo(chunk);
   return std::string(core::AsText(chunk));
 }
 
@@ -126,6 +148,9 @@ std::vector<std::string> StoredFormatSeeds() {
       char{kHeader} + header.content().SerializeAsString(),
       char{kRecord} + FixedRootKeys().current.Seal(kPlace, core::AsBytes(std::string("plaintext"))),
       char{kBackupFile} + BackupOf(SeedChunk()), char{kBackupChunk} + SeedChunk()};
+  const std::string link = keystore::NodeLink{keystore::DigestOf(""), 1}.Serialize();
+  const keystore::ParsedNode::Entry entries[] = {{"a", link}, {"b", link}};
+  seeds.push_back(char{kRosterNode} + keystore::ParsedNode::Serialize(1, entries, entries + 2));
   char index = 0;
   for (const keystore::Algorithm* algorithm : keystore::AllAlgorithms()) {
     const std::string choice{kMaterial, index++};

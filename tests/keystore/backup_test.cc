@@ -189,11 +189,31 @@ TEST_F(BackupTest, NamesDamageAndSavesTheRest) {
     named += Concat(damaged.key(), ":", damaged.record(), " ");
   }
   EXPECT_EQ(named, "b:key c:version/1 d:key e:state ");
+  EXPECT_THAT(keystore::ExtractFileKey(source_)->backup.gaps,
+              testing::UnorderedElementsAre(R"(key "b", which was damaged)",
+                                            R"(record "version/1" of key "c", which was damaged)",
+                                            R"(key "d", which was damaged)",
+                                            R"(record "state" of key "e", which was damaged)"));
 
   SwitchToRestored();
   for (const char* name : {"a", "c", "e", "f"}) EXPECT_OK(Encrypt(name));
   EXPECT_EQ(stats().keys, 4);
   EXPECT_EQ(StoreContents::Of(*store_).at({"e", "state"}), "damaged");
+}
+
+TEST_F(BackupTest, WithoutTheRosterSavesWhatOpensAndSaysSo) {
+  SQLITE_ONLY();
+  for (const char* name : {"a", "b"}) ASSERT_OK(Create(name));
+  Sql("DELETE FROM roster; DELETE FROM roster_copy");
+  ASSERT_OK(Open());
+  EXPECT_REASON(Encrypt("a"), "DAMAGED_RECORD");
+  BackUp();
+  ASSERT_EQ(report_.damaged_records_size(), 1);
+  EXPECT_EQ(report_.damaged_records(0).record(), "roster");
+  EXPECT_THAT(keystore::ExtractFileKey(source_)->backup.gaps,
+              testing::ElementsAre(testing::HasSubstr("roster")));
+  SwitchToRestored();
+  for (const char* name : {"a", "b"}) EXPECT_OK(Encrypt(name));
 }
 
 TEST_F(BackupTest, IsGivenUpRatherThanHoldTooMuch) {
@@ -220,7 +240,7 @@ TEST_F(BackupTest, EveryCutAndEveryChangedByteIsRefused) {
   }
   WriteFile(source_.file, file_ + "\n");
   EXPECT_REASON(RestoreAside(), "DAMAGED_BACKUP");
-  WriteFile(source_.file, std::string(file_).replace(15, 1, "\x02"));
+  WriteFile(source_.file, std::string(file_).replace(15, 1, "\x03"));
   EXPECT_REASON(RestoreAside(), "NEWER_FORMAT");
 }
 

@@ -138,7 +138,7 @@ TEST_F(SealingTest, KeyFileSurvivesAnEditorButNoOtherOpensTheStore) {
 TEST_F(SealingTest, NewerOrRuinedStoreIsRefusedAndLeftAlone) {
   store_.reset();
   const std::string whole = ReadFile(store_file());
-  Sql("PRAGMA user_version = 2");
+  Sql("PRAGMA user_version = 3");
   const std::string newer = ReadFile(store_file());
   WriteFile(store_file(), whole);
   Sql("UPDATE header SET content = zeroblob(length(content))");
@@ -205,7 +205,7 @@ TEST_F(SealingTest, RowsThatSqliteMovedLeaveNoCopy) {
         change.deleted_keys.push_back(name);
       }
     }
-    ASSERT_OK((*storage)->Commit(change));
+    ASSERT_OK((*storage)->Commit(change, {}));
   }
   const std::string file = ReadFile(store_file());
   std::set<std::string> found = {""};
@@ -325,12 +325,15 @@ TEST_F(SealingTest, DamagedKeyIsListedAndDeletedAsIfProtected) {
   ASSERT_OK(Create("k"));
   Sql("UPDATE keys SET name = 'renamed'; UPDATE parts SET key_name = 'renamed'");
   EXPECT_REASON(Encrypt("renamed"), "DAMAGED_RECORD");
-  EXPECT_EQ(Call(&Keys::ListKeys, "")->keys(0).ShortDebugString(), "name: \"renamed\"");
+  EXPECT_REASON(Encrypt("k"), "DAMAGED_RECORD");
+  EXPECT_EQ(Call(&Keys::ListKeys, "")->keys(0).ShortDebugString(), "name: \"k\"");
   EXPECT_THAT(log(), HasSubstr("\"renamed\" is damaged"));
   caller_.Grant({Right::kDelete});
   EXPECT_REASON(Delete("renamed"), "PERMISSION_DENIED");
   caller_.Grant({Right::kDelete, Right::kUnprotect});
   EXPECT_OK(Delete("renamed"));
+  EXPECT_OK(Delete("k"));
+  EXPECT_EQ(stats().keys, 0);
 }
 
 TEST_F(SealingTest, DamagedVersionCostsOnlyItself) {
@@ -354,12 +357,25 @@ TEST_F(SealingTest, DamagedVersionCostsOnlyItself) {
   EXPECT_EQ(stats().damaged_keys, 1);
 }
 
-TEST_F(SealingTest, OldCopyOfARecentVersionDoesNotEnableIt) {
-  ASSERT_OK(Create("k"));
-  Sql("CREATE TABLE copy AS SELECT * FROM parts");
-  ASSERT_OK(SetState("k", 1, "DISABLED"));
-  Sql("REPLACE INTO parts SELECT * FROM copy");
-  EXPECT_REASON(Encrypt("k"), "DAMAGED_RECORD");
+TEST_F(SealingTest, OlderRowInANewerStoreLiftsNoRestriction) {
+  for (const char* name : {"disabled", "deleted", "protected"}) ASSERT_OK(Create(name));
+  for (int i = 0; i < 20; ++i) ASSERT_OK(Rotate("disabled"));
+  ASSERT_OK(Create("realm", "mpin-bls381"));
+  ASSERT_OK(SetIdentity("realm", "eve", "ACTIVE"));
+  Sql("CREATE TABLE old_parts AS SELECT * FROM parts; CREATE TABLE old_keys AS SELECT * FROM keys");
+  ASSERT_OK(SetState("disabled", 1, "DISABLED"));
+  ASSERT_OK(Delete("deleted"));
+  ASSERT_OK(
+      Update("protected", "policy.deletion_protected", "policy { deletion_protected: true }"));
+  ASSERT_OK(SetIdentity("realm", "eve", "REVOKED"));
+  Sql("REPLACE INTO parts SELECT * FROM old_parts;"
+      "REPLACE INTO keys SELECT * FROM old_keys WHERE name != 'disabled'");
+
+  EXPECT_REASON(Call(&Crypto::Encrypt, Ref("disabled", 1)), "DAMAGED_RECORD");
+  EXPECT_OK(Encrypt("disabled"));
+  EXPECT_REASON(Encrypt("deleted"), "DAMAGED_RECORD");
+  EXPECT_REASON(Get("protected"), "DAMAGED_RECORD");
+  EXPECT_REASON(GetIdentity("realm", "eve"), "DAMAGED_RECORD");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "absl/strings/escaping.h"
+#include "keystore/sealing/sealer.h"
 #if MORTISE_POSTGRES
 #include "keystore/postgres/session.h"
 #include "keystore/sealing/sealer.h"
@@ -131,6 +132,17 @@ std::string StoreTest::Mac(const std::string& name, std::uint32_t version) {
 Reply<v1::VerifyMacResponse> StoreTest::VerifyMac(const std::string& name, const std::string& mac,
                                                   std::uint32_t version) {
   return Call(&Crypto::VerifyMac, Ref(name, version), "message: 'hello' mac: ", Literal(mac));
+}
+
+absl::Status StoreTest::SetIdentity(const std::string& realm, const std::string& identity,
+                                    const std::string& state) {
+  return Call(&Realms::SetIdentityState, "realm: ", Literal(realm), "identity: ", Literal(identity),
+              "state: IDENTITY_STATE_", state);
+}
+
+Reply<v1::GetIdentityResponse> StoreTest::GetIdentity(const std::string& realm,
+                                                      const std::string& identity) {
+  return Call(&Realms::GetIdentity, "realm: ", Literal(realm), "identity: ", Literal(identity));
 }
 
 std::vector<std::string> StoreTest::Sql(const std::string& script) const {

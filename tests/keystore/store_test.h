@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "keystore/key_store.h"
+#include "keystore/mpin/realms.h"
 #include "keystore/status.h"
 #include "tests/keystore/faulty_disk.h"
 
@@ -31,6 +32,7 @@ using keystore::Concat;
 using keystore::Right;
 using Keys = keystore::KeyManager;
 using Crypto = keystore::KeyOperations;
+using Realms = keystore::MPinRealms;
 
 testing::AssertionResult EndsAs(const char* expression, const char* /*reason_text*/,
                                 const absl::Status& status, const std::string& reason);
@@ -93,6 +95,8 @@ class StoreTest : public testing::Test {
       reply.status = (store_->wrapping().*method)(caller_, request, reply.response);
     } else if constexpr (std::is_same_v<Service, keystore::CertificateManager>) {
       reply.status = (store_->certificates().*method)(caller_, request, reply.response);
+    } else if constexpr (std::is_same_v<Service, keystore::MPinRealms>) {
+      reply.status = (store_->mpin().*method)(caller_, request, reply.response);
     } else {
       reply.status = (store_->operations().*method)(caller_, request, reply.response);
     }
@@ -118,6 +122,9 @@ class StoreTest : public testing::Test {
   std::string Mac(const std::string& name, std::uint32_t version = 0);
   Reply<v1::VerifyMacResponse> VerifyMac(const std::string& name, const std::string& mac,
                                          std::uint32_t version = 0);
+  absl::Status SetIdentity(const std::string& realm, const std::string& identity,
+                           const std::string& state);
+  Reply<v1::GetIdentityResponse> GetIdentity(const std::string& realm, const std::string& identity);
   std::uint32_t Primary(const std::string& name) { return Get(name)->key().primary_version(); }
 
   // Goes behind the store's back. Gives the first column of each row.

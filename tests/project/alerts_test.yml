@@ -50,7 +50,17 @@ tests:
         eval_time: 30m
         exp_alerts:
           - exp_labels: {instance: bad, severity: warning}
-            exp_annotations: {summary: "Changes and logins are failing"}
+            exp_annotations: {summary: "Changes are failing"}
+  - interval: 1m
+    input_series:
+      - {series: 'mortise_store_replaced{instance="good"}', values: 0+0x40}
+      - {series: 'mortise_store_replaced{instance="bad"}', values: 1+0x40}
+    alert_rule_test:
+      - alertname: MortiseStoreReplaced
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations: {summary: "The store's file has been deleted or replaced"}
   - interval: 1m
     input_series:
       - {series: 'mortise_keys_damaged{instance="good"}', values: 0+0x40}

@@ -36,6 +36,7 @@ class Daemon:
 
     def __init__(self, folder: Path, config: str = "") -> None:
         self.folder = folder
+        self.program: str | Path = "mortised"
         self.data_dir = folder / "data"
         self.key_file: Path | None = folder / "root.key"
         self.socket = folder / "mortise.sock"
@@ -67,7 +68,7 @@ class Daemon:
         self.config_file.write_text(text)
 
     def init(self, *flags: object) -> "Daemon":
-        programs.run("mortised", "--init", *self.store_flags, *flags)
+        programs.run(self.program, "--init", *self.store_flags, *flags)
         return self
 
     def start(
@@ -82,7 +83,7 @@ class Daemon:
             self.process = subprocess.Popen(
                 [
                     *map(str, prefix),
-                    *programs.command("mortised", *self.store_flags, *usual, *flags),
+                    *programs.command(self.program, *self.store_flags, *usual, *flags),
                 ],
                 env=programs.environment({"NOTIFY_SOCKET": self.folder / "notify", **(env or {})}),
                 stdin=subprocess.DEVNULL,

@@ -20,7 +20,7 @@ PATIENCE = 300 if EMULATOR else 60
 _KERNEL_CHOICE = ("MORTISE_PORTABLE", "MORTISE_MASK_FEATURES")
 
 
-def command(program: str, *arguments: object) -> list[str]:
+def command(program: str | Path, *arguments: object) -> list[str]:
     return [*EMULATOR, str(BIN / program), *map(str, arguments)]
 
 
@@ -35,7 +35,7 @@ def environment(extra: Mapping[str, object] | None = None) -> dict[str, str]:
 
 
 def run(
-    program: str,
+    program: str | Path,
     *arguments: object,
     stdin: bytes = b"",
     env: Mapping[str, object] | None = None,

@@ -1,0 +1,161 @@
+// The calls of Records that write.
+#include <algorithm>
+#include <utility>
+
+#include "keystore/reasons.h"
+#include "keystore/records/migration.h"
+#include "keystore/records/records.h"
+#include "keystore/sealing/seal_gate.h"
+
+namespace mortise::keystore {
+
+absl::StatusOr<Records::Turn> Records::TakeTurn() {
+  if (sharing() == nullptr) return Turn();
+  for (int attempt = 0; attempt < kHeaderAttempts; ++attempt) {
+    if (attempt > 0) AwaitHeader();
+    absl::StatusOr<Turn> turn = sharing()->TakeTurn();
+    if (!turn.ok()) ++write_failures_;
+    if (!turn.ok() || IsCurrentHeader((*turn)->header())) return turn;
+  }
+  return HeaderMovedOn();
+}
+
+absl::Status Records::Commit(const Change& change) {
+  ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
+  const std::lock_guard lock(commit_mutex_);
+  const bool was_writable = storage_->writable();
+  RETURN_IF_ERROR(CountFailure(PrepareToCommit(), was_writable));
+  return CommitInTurn(change);
+}
+
+absl::Status Records::Update(absl::FunctionRef<absl::Status(Reader&, Change&)> prepare) {
+  ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
+  const std::lock_guard lock(commit_mutex_);
+  // Before the reading, so that no change rests on a record's absence in format 1. An edit that
+  // changes nothing needs no disk.
+  const bool was_writable = storage_->writable();
+  const absl::Status prepared = PrepareToCommit();
+  Change change;
+  {
+    ASSIGN_OR_RETURN(Reader reader, Read());
+    RETURN_IF_ERROR(prepare(reader, change));
+  }
+  if (!change.ChangesRows() && !change.header) return absl::OkStatus();
+  return prepared.ok() ? CommitInTurn(change) : CountFailure(prepared, was_writable);
+}
+
+absl::Status Records::Migrate(absl::FunctionRef<absl::Status()> go_on) {
+  RETURN_IF_ERROR(Read().status());
+  if (format_ != 1) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
+  const std::lock_guard lock(commit_mutex_);
+  RETURN_IF_ERROR(CheckInPlace());
+  return MigrateInTurn(go_on);
+}
+
+void Records::AddWatcher(CommitWatcher& watcher) {
+  const std::lock_guard lock(commit_mutex_);
+  watchers_.push_back(&watcher);
+}
+
+void Records::RemoveWatcher(CommitWatcher& watcher) {
+  const std::lock_guard lock(commit_mutex_);
+  watchers_.erase(std::remove(watchers_.begin(), watchers_.end(), &watcher), watchers_.end());
+}
+
+// commit_mutex_ keeps the root keys still.
+absl::StatusOr<std::optional<Change>> Records::UnderCurrentKey(const Change& change) const {
+  if (root_keys_ == nullptr) return SealedError();
+  const auto is_current = [&](const auto& row) {
+    return Sealer::ClaimedGeneration(row.sealed) == root_keys_->current.generation();
+  };
+  if (std::all_of(change.keys.begin(), change.keys.end(), is_current) &&
+      std::all_of(change.parts.begin(), change.parts.end(), is_current)) {
+    return std::optional<Change>();
+  }
+  const auto renew = [&](std::string_view key_name, std::string_view name, std::string& sealed) {
+    const RecordPlace place{Sealer::ClaimedUid(sealed), key_name, name};
+    std::optional<SecretBytes> plaintext = root_keys_->Open(place, sealed);
+    if (!plaintext && replaced_keys_ != nullptr) plaintext = replaced_keys_->Open(place, sealed);
+    if (!plaintext) {
+      return Error(reason::kKeyChanged, "the root key changed during this call: try again");
+    }
+    sealed = root_keys_->current.Seal(place, *plaintext);
+    return absl::OkStatus();
+  };
+  std::optional<Change> copy = change;
+  for (KeyRow& row : copy->keys) RETURN_IF_ERROR(renew(row.name, kKeyRecord, row.sealed));
+  for (PartRow& row : copy->parts) RETURN_IF_ERROR(renew(row.key_name, row.name, row.sealed));
+  return copy;
+}
+
+absl::Status Records::PrepareToCommit() {
+  if (sharing() != nullptr || defers_roster_) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckInPlace());
+  return format_ == 1 ? MigrateInTurn(absl::OkStatus) : absl::OkStatus();
+}
+
+absl::Status Records::MigrateInTurn(absl::FunctionRef<absl::Status()> go_on) {
+  RETURN_IF_ERROR(Read().status());  // Another may have done it during the wait for the turn.
+  if (format_ != 1) return absl::OkStatus();
+  RETURN_IF_ERROR(storage_->Migrate(
+      [&](Storage& storage) { return WriteRoster(storage, *root_keys_, go_on); }));
+  format_ = 2;
+  log_(LogLevel::kInfo, "migrated the store to format 2, which older releases do not open");
+  return absl::OkStatus();
+}
+
+absl::Status Records::CommitInTurn(const Change& change) {
+  ASSIGN_OR_RETURN(const std::optional<Change> renewed, UnderCurrentKey(change));
+  for (CommitWatcher* watcher : watchers_) watcher->BeforeCommit(change);
+  const bool was_writable = storage_->writable();
+  RETURN_IF_ERROR(CountFailure(Store(renewed ? *renewed : change), was_writable));
+  ++writes_;
+  if (!was_writable && storage_->writable()) log_(LogLevel::kInfo, "the store takes changes again");
+  if (was_writable && !storage_->writable()) {
+    log_(LogLevel::kError,
+         "the store's disk is full: logins are counted in the reserve, and other "
+         "changes are refused");
+  }
+
+  for (const PartRow& part : change.parts) Intact(part.key_name, part.name);
+  for (const RowName& row : change.deleted_parts) Intact(row.key_name, row.part);
+  const std::lock_guard lock(damage_mutex_);
+  for (const std::string& name : change.deleted_keys) damaged_records_.erase(name);
+  return absl::OkStatus();
+}
+
+absl::Status Records::Store(const Change& change) {
+  std::vector<RosterNode> nodes;
+  std::uint64_t keys = 0;
+  {
+    ASSIGN_OR_RETURN(Reader reader, Read());
+    if (ListedRows* listed = reader.listed()) {
+      // Erasing a name that no entry has writes both copies of its node anew.
+      RosterEdits mending;
+      if (auto name = roster_cache_.TakeSpoilt()) mending.entries[*name + '\0'] = std::nullopt;
+      ASSIGN_OR_RETURN(nodes, listed->NodesFor(change, std::move(mending)));
+      stored_root_.Attempt(listed->roster()->root().SerializeAsString());
+      keys = listed->roster()->root().keys();
+    }
+  }
+  if (change.header) stored_header_.Attempt(*change.header);
+  RETURN_IF_ERROR(storage_->Commit(change, nodes));
+  if (change.header) stored_header_.Confirm();
+  if (nodes.empty() || sharing() != nullptr) return absl::OkStatus();
+  stored_root_.Confirm();
+  listed_keys_ = static_cast<std::int64_t>(keys);
+  return absl::OkStatus();
+}
+
+absl::Status Records::CountFailure(absl::Status status, bool was_writable) {
+  if (status.ok() || HasReason(status, reason::kSealed)) return status;
+  // CheckInPlace logs that one.
+  const bool is_news = ++write_failures_ == 1 || was_writable;
+  if (is_news && !HasReason(status, reason::kStoreReplaced)) {
+    log_(LogLevel::kError, Concat(status.message()));
+  }
+  return status;
+}
+
+}  // namespace mortise::keystore

@@ -1,0 +1,62 @@
+#include "keystore/storage/reserve.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <string>
+
+namespace mortise::keystore {
+namespace {
+
+// 62 pages with their checksums. One login changes about 20 in a store of 100,000 keys.
+constexpr ssize_t kReserveBytes = 256 << 10;
+
+}  // namespace
+
+void JournalReserve::Keep() {
+  if (Exists(file_)) {
+    if (state_ != State::kBlank) MakeBlank(0);
+    return;
+  }
+  // It is not worth the last of the disk.
+  if (FreeBytes(file_.parent_path()).value_or(UINT64_MAX) < 2 * kReserveBytes) return;
+  if (!MakeBlank(O_CREAT | O_EXCL)) unlink(file_.c_str());
+}
+
+bool JournalReserve::Lend() {
+  if (!MakeBlank(0) || link(file_.c_str(), journal_.c_str()) != 0) return false;
+  state_ = State::kLent;
+  return true;
+}
+
+void JournalReserve::WipeIfLent() {
+  if (state_ == State::kLent) MakeBlank(0);
+}
+
+bool JournalReserve::MakeBlank(int open_flags) {
+  const Descriptor file(open(file_.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC | open_flags, 0600));
+  struct stat status{};
+  if (!file.ok() || fstat(file.get(), &status) != 0) return false;
+  if (status.st_nlink != 1) {
+    state_ = State::kLent;
+    return false;
+  }
+  const std::string zeros(kReserveBytes, '\0');
+  std::string content(kReserveBytes, '\0');
+  const bool is_blank = status.st_size == kReserveBytes &&
+                        pread(file.get(), content.data(), content.size(), 0) == kReserveBytes &&
+                        content == zeros;
+  // The journal's name must be gone for good first. Brought back by a power cut, a journal that is
+  // half wiped would roll half of a change back.
+  if (!is_blank &&
+      (!SyncDirectory(file_.parent_path()).ok() || ftruncate(file.get(), kReserveBytes) != 0 ||
+       pwrite(file.get(), zeros.data(), zeros.size(), 0) != kReserveBytes ||
+       fsync(file.get()) != 0)) {
+    return false;
+  }
+  state_ = State::kBlank;
+  return true;
+}
+
+}  // namespace mortise::keystore
