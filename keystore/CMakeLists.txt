@@ -4,18 +4,23 @@ find_package(SQLite3 3.37 REQUIRED)
 pkg_check_modules(protector_libraries REQUIRED IMPORTED_TARGET
   libargon2 tss2-esys tss2-mu tss2-rc tss2-sys tss2-tctildr)
 
-add_subdirectory(algorithms)
-add_subdirectory(postgres)
+file(GLOB sources CONFIGURE_DEPENDS base/*.cc)
+add_library(mortise_keystore_base STATIC ${sources})
+target_link_libraries(mortise_keystore_base
+  PUBLIC Mortise::host mortise_proto absl::status absl::statusor absl::strings absl::time
+  PRIVATE absl::cord Threads::Threads)
 
-file(GLOB protos CONFIGURE_DEPENDS */*.proto)
+add_subdirectory(algorithms)
+add_subdirectory(storage/postgres)
+
+file(GLOB_RECURSE protos CONFIGURE_DEPENDS *.proto)
 mortise_compile_protos(${PROJECT_SOURCE_DIR} record_sources unused_stubs ${protos})
 add_library(mortise_records STATIC ${record_sources})
 target_link_libraries(mortise_records PUBLIC mortise_proto)
 target_compile_options(mortise_records PRIVATE -w)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc */*.cc)
-# These are in the two libraries above.
-list(FILTER sources EXCLUDE REGEX "/keystore/(algorithms/|postgres/|status.cc)[a-z_.]*$")
+file(GLOB sources CONFIGURE_DEPENDS
+  storage/*.cc records/*.cc keyring/*.cc custody/*.cc services/*/*.cc store/*.cc)
 add_library(mortise_keystore STATIC ${sources})
 target_link_libraries(mortise_keystore
   PUBLIC mortise_algorithms absl::time

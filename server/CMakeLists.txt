@@ -5,23 +5,23 @@ pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
   libsystemd prometheus-cpp-pull)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  access/*.cc audit/*.cc calls/*.cc config/*.cc metrics/*.cc net/*.cc services/*.cc
-  log.cc notices.cc openssl_random.cc outbox.cc system.cc)
+  base/*.cc metrics/*.cc access/*.cc audit/*.cc config/*.cc dispatch/*.cc services/*.cc
+  transport/*.cc daemon/command_line.cc daemon/reports.cc)
 add_library(mortise_server STATIC ${sources})
 target_compile_definitions(mortise_server PUBLIC MORTISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mortise_server
   PUBLIC mortise_keystore mortise_toml absl::inlined_vector PkgConfig::server_libraries
   PRIVATE CLI11::CLI11 OpenSSL::SSL spdlog::spdlog)
 
-file(GLOB transport_sources CONFIGURE_DEPENDS transport/*.cc)
+file(GLOB transport_sources CONFIGURE_DEPENDS transport/grpc/*.cc)
 mortise_compile_protos(${PROJECT_SOURCE_DIR} health_messages health_stubs
-  ${CMAKE_CURRENT_SOURCE_DIR}/transport/health.proto)
+  ${CMAKE_CURRENT_SOURCE_DIR}/transport/grpc/health.proto)
 set_source_files_properties(${health_messages} PROPERTIES COMPILE_OPTIONS -w)
 add_library(mortise_grpc_transport STATIC ${transport_sources} ${health_messages})
 target_link_libraries(mortise_grpc_transport
   PUBLIC mortise_server gRPC::grpc++ gRPC::grpc++_reflection)
 
-add_executable(mortised main.cc daemon.cc store_tasks.cc wiping_heap.cc)
+add_executable(mortised daemon/main.cc daemon/daemon.cc daemon/store_tasks.cc daemon/wiping_heap.cc)
 target_link_libraries(mortised PRIVATE mortise_grpc_transport)
 
 install(TARGETS mortised)

@@ -16,10 +16,10 @@ target_link_libraries(mortise_test_support
   PUBLIC Mortise::host GTest::gmock OpenSSL::Crypto ${GMP_LIBRARY} ${SODIUM_LIBRARY}
   PRIVATE nlohmann_json::nlohmann_json)
 
-# Builds the .cc files of tests/<folder> into one test, linked with the libraries that follow.
+# Builds the .cc files under tests/<folder> into one test, linked with the libraries that follow.
 function(mortise_add_test folder)
   string(REPLACE "/" "_" name ${folder}_test)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cc)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE mortise_test_support ${ARGN})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)

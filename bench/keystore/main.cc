@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "core/host/processor.h"
-#include "keystore/key_store.h"
-#include "keystore/keyring.h"
-#include "keystore/keys/key_editor.h"
+#include "keystore/keyring/key_editor.h"
+#include "keystore/keyring/keyring.h"
 #include "keystore/storage/files.h"
+#include "keystore/store/key_store.h"
 
 namespace mortise::keystore {
 namespace {

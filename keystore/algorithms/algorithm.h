@@ -14,8 +14,8 @@
 #include "core/ct/bytes.h"
 #include "core/hash/hash_id.h"
 #include "keystore/algorithms/group.h"
-#include "keystore/algorithms/secure_memory.h"
-#include "keystore/status.h"
+#include "keystore/base/secure_memory.h"
+#include "keystore/base/status.h"
 
 namespace mortise::core {
 struct KeyParts;

@@ -6,7 +6,7 @@
 
 #include "core/curve/curve.h"
 #include "core/encoding/key_format.h"
-#include "keystore/status.h"
+#include "keystore/base/status.h"
 
 namespace mortise::keystore {
 

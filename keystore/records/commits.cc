@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
+#include "keystore/base/seal_gate.h"
 #include "keystore/records/migration.h"
 #include "keystore/records/records.h"
-#include "keystore/sealing/seal_gate.h"
 
 namespace mortise::keystore {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "keystore/sealing/reasons.h"
+#include "keystore/base/reasons.h"
 
 namespace mortise::keystore {
 namespace {

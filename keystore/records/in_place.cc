@@ -2,7 +2,7 @@
 // or a roster that it did not write means that someone has copied another file over it.
 #include <utility>
 
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 #include "keystore/records/records.h"
 
 namespace mortise::keystore {

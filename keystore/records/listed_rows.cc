@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "keystore/base/status.h"
 #include "keystore/records/records.h"
-#include "keystore/status.h"
 
 namespace mortise::keystore {
 namespace {

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "core/host/system_random.h"
-#include "keystore/limits.h"
-#include "keystore/reasons.h"
+#include "keystore/base/limits.h"
+#include "keystore/base/reasons.h"
 
 namespace mortise::keystore {
 namespace {

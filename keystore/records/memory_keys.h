@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "keystore/deadline.h"
-#include "keystore/sealing/sealer.h"
+#include "keystore/base/deadline.h"
+#include "keystore/records/sealer.h"
 #include "keystore/storage/storage.h"
 
 namespace mortise::keystore {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "keystore/base/status.h"
 #include "keystore/records/frozen_rows.h"
 #include "keystore/records/listed_rows.h"
-#include "keystore/status.h"
 
 namespace mortise::keystore {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/functional/function_ref.h"
-#include "keystore/sealing/sealer.h"
+#include "keystore/records/sealer.h"
 #include "keystore/storage/storage.h"
 
 namespace mortise::keystore {

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "keystore/limits.h"
-#include "keystore/reasons.h"
-#include "keystore/sealing/seal_gate.h"
+#include "keystore/base/limits.h"
+#include "keystore/base/reasons.h"
+#include "keystore/base/seal_gate.h"
 
 namespace mortise::keystore {
 namespace {

@@ -14,13 +14,13 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "keystore/options.h"
+#include "keystore/base/options.h"
 #include "keystore/records/continuity.h"
+#include "keystore/records/freshness.h"
 #include "keystore/records/listed_rows.h"
 #include "keystore/records/memory_keys.h"
 #include "keystore/records/records.pb.h"
-#include "keystore/replica/freshness.h"
-#include "keystore/sealing/sealer.h"
+#include "keystore/records/sealer.h"
 #include "keystore/storage/sharing.h"
 #include "keystore/storage/storage.h"
 

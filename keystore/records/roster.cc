@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 
 namespace mortise::keystore {
 namespace {

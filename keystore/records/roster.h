@@ -20,7 +20,7 @@
 
 #include "keystore/records/roster.pb.h"
 #include "keystore/records/roster_node.h"
-#include "keystore/sealing/sealer.h"
+#include "keystore/records/sealer.h"
 #include "keystore/storage/storage.h"
 
 namespace mortise::keystore {

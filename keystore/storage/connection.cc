@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 #include "keystore/storage/vfs.h"
 
 namespace mortise::keystore {

@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "absl/strings/escaping.h"
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 
 namespace mortise::keystore {
 

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "keystore/algorithms/secure_memory.h"
+#include "keystore/base/secure_memory.h"
 
 namespace mortise::keystore {
 

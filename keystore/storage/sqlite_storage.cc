@@ -11,7 +11,7 @@
 #include <mutex>
 #include <utility>
 
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 #include "keystore/storage/reserve.h"
 #include "keystore/storage/sqlite_tables.h"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "keystore/status.h"
+#include "keystore/base/status.h"
 
 namespace mortise::keystore {
 namespace {

@@ -10,7 +10,7 @@
 #include <set>
 #include <vector>
 
-#include "keystore/deadline.h"
+#include "keystore/base/deadline.h"
 #include "keystore/storage/connection.h"
 #include "keystore/storage/storage.h"
 

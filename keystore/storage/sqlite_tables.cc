@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 
 namespace mortise::keystore::sqlite {
 namespace {

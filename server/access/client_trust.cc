@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/reasons.h"
+#include "server/base/reasons.h"
 
 namespace mortise::server::x509 {
 namespace {

@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "server/access/client_trust.h"
-#include "server/log.h"
-#include "server/reasons.h"
+#include "server/base/log.h"
+#include "server/base/reasons.h"
 
 namespace mortise::server {
 namespace {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "server/access/tls.h"
-#include "server/published.h"
+#include "server/base/published.h"
 
 namespace mortise::server {
 

@@ -9,8 +9,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "server/log.h"
-#include "server/reasons.h"
+#include "server/base/log.h"
+#include "server/base/reasons.h"
 
 namespace mortise::server {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "keystore/limits.h"
-#include "server/config/suggest.h"
-#include "server/reasons.h"
+#include "keystore/base/limits.h"
+#include "server/base/reasons.h"
+#include "server/base/suggest.h"
 
 namespace mortise::server {
 

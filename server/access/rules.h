@@ -10,7 +10,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
-#include "keystore/caller.h"
+#include "keystore/base/caller.h"
 #include "server/access/identity.h"
 
 namespace mortise::server {

@@ -11,8 +11,8 @@
 
 #include "absl/strings/ascii.h"
 #include "server/access/client_trust.h"
-#include "server/log.h"
-#include "server/system.h"
+#include "server/base/log.h"
+#include "server/base/system.h"
 
 namespace mortise::server {
 namespace {

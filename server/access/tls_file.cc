@@ -4,7 +4,7 @@
 #include <openssl/pem.h>
 
 #include "core/host/pem_blocks.h"
-#include "server/system.h"
+#include "server/base/system.h"
 
 namespace mortise::server::x509 {
 namespace {

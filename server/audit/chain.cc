@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "core/hash/hash.h"
-#include "server/log.h"
+#include "server/base/log.h"
 
 namespace mortise::server {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_replace.h"
 #include "mortise/v1/keys.pb.h"
-#include "server/log.h"
-#include "server/reasons.h"
+#include "server/base/log.h"
+#include "server/base/reasons.h"
 
 namespace mortise::server {
 namespace {

@@ -12,7 +12,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 #include "keystore/storage/files.h"
 
 namespace mortise::server {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/system.h"
+#include "server/base/system.h"
 
 namespace mortise::server {
 

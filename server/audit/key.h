@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/ct/bytes.h"
-#include "keystore/algorithms/secure_memory.h"
+#include "keystore/base/secure_memory.h"
 
 namespace mortise::server {
 

@@ -1,7 +1,7 @@
 // Tells the audit log what happens in the store without a call.
 #pragma once
 
-#include "keystore/key_store.h"
+#include "keystore/store/key_store.h"
 #include "server/audit/audit_log.h"
 
 namespace mortise::server {

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include "server/log.h"
+#include "server/base/log.h"
 
 namespace mortise::server {
 namespace {

@@ -7,9 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/toml.h"
+#include "server/base/suggest.h"
+#include "server/base/system.h"
 #include "server/config/settings.h"
-#include "server/config/suggest.h"
-#include "server/system.h"
 
 namespace mortise::server {
 namespace {

@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "keystore/options.h"
+#include "keystore/base/options.h"
 #include "server/access/rules.h"
 #include "server/access/tls.h"
 #include "server/audit/options.h"
-#include "server/log.h"
-#include "server/net/host_port.h"
+#include "server/base/host_port.h"
+#include "server/base/log.h"
 
 namespace mortise::server {
 

@@ -8,9 +8,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "keystore/postgres/postgres.h"
-#include "server/config/suggest.h"
-#include "server/reasons.h"
+#include "keystore/storage/postgres/postgres.h"
+#include "server/base/reasons.h"
+#include "server/base/suggest.h"
 
 namespace mortise::server {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "server/reasons.h"
+#include "server/base/reasons.h"
 
 namespace mortise::server {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/net/host_port.h"
+#include "server/base/host_port.h"
 
 namespace prometheus {
 class Collectable;

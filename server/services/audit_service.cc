@@ -1,12 +1,12 @@
 #include <memory>
 
 #include "core/ct/choice.h"
-#include "keystore/reasons.h"
+#include "keystore/base/reasons.h"
 #include "mortise/v1/audit.pb.h"
 #include "server/audit/audit_log.h"
 #include "server/audit/writer.h"
-#include "server/calls/call.h"
-#include "server/log.h"
+#include "server/base/log.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

@@ -1,5 +1,5 @@
-#include "keystore/backup/backups.h"
-#include "server/calls/call.h"
+#include "keystore/services/backup/backups.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "keystore/limits.h"
-#include "server/calls/call.h"
-#include "server/log.h"
-#include "server/reasons.h"
+#include "keystore/base/limits.h"
+#include "server/base/log.h"
+#include "server/base/reasons.h"
+#include "server/dispatch/call.h"
 
 namespace mortise::server {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstddef>
 
-#include "keystore/operations/key_operations.h"
-#include "server/calls/router.h"
+#include "keystore/services/operations/key_operations.h"
+#include "server/dispatch/router.h"
 
 namespace mortise::server {
 

@@ -1,5 +1,5 @@
-#include "keystore/operations/bls_operations.h"
-#include "server/calls/call.h"
+#include "keystore/services/operations/bls_operations.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

@@ -1,5 +1,5 @@
-#include "keystore/certificates/certificate_manager.h"
-#include "server/calls/call.h"
+#include "keystore/services/certificates/certificate_manager.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "keystore/algorithms/algorithm.h"
-#include "server/calls/call.h"
+#include "server/dispatch/call.h"
 #include "server/services/batch.h"
 #include "server/services/services.h"
 

@@ -1,6 +1,6 @@
 #include "absl/functional/bind_front.h"
 #include "keystore/algorithms/algorithm.h"
-#include "server/calls/call.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <utility>
 
-#include "keystore/checks.h"
-#include "keystore/status.h"
+#include "keystore/base/checks.h"
+#include "keystore/base/status.h"
 #include "mortise/v1/metrics.pb.h"
-#include "server/calls/call.h"
+#include "server/dispatch/call.h"
 #include "server/metrics/exporter.h"
 #include "server/services/services.h"
 

@@ -1,5 +1,5 @@
-#include "keystore/mpin/realms.h"
-#include "server/calls/call.h"
+#include "keystore/services/mpin/realms.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

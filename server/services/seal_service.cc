@@ -1,5 +1,5 @@
-#include "keystore/sealing/custody.h"
-#include "server/calls/call.h"
+#include "keystore/custody/custody.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <utility>
 
-#include "keystore/key_store.h"
-#include "server/calls/router.h"
+#include "keystore/store/key_store.h"
+#include "server/dispatch/router.h"
 
 namespace mortise::server {
 

@@ -1,5 +1,5 @@
-#include "keystore/wrapping/key_wrapping.h"
-#include "server/calls/call.h"
+#include "keystore/services/wrapping/key_wrapping.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 
 namespace mortise::server {

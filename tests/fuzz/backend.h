@@ -6,8 +6,8 @@
 #include <string>
 
 #include "keystore/algorithms/algorithm.h"
-#include "server/calls/call.h"
-#include "server/log.h"
+#include "server/base/log.h"
+#include "server/dispatch/call.h"
 #include "server/services/services.h"
 #include "tests/fuzz/targets.h"
 

@@ -13,8 +13,8 @@
 #include <thread>
 
 #include "mortise/v1/crypto.pb.h"
-#include "server/net/gate.h"
-#include "server/transport/transport.h"
+#include "server/transport/gate.h"
+#include "server/transport/grpc/transport.h"
 #include "tests/fuzz/backend.h"
 
 namespace mortise::test {

@@ -1,0 +1,22 @@
+// Checks on what a caller sends, before any key is looked up.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "keystore/base/caller.h"
+
+namespace mortise::keystore {
+
+bool IsKeyName(std::string_view name);
+
+// Checks that the name is well formed, and that the caller has the right on it.
+absl::Status Authorize(const Caller& caller, Right right, std::string_view key_name);
+// For a right that IsOnWholeStore.
+absl::Status AuthorizeOnStore(const Caller& caller, Right right);
+
+absl::Status CheckSize(std::string_view what, std::size_t size, std::size_t limit);
+bool IsUtf8(std::string_view text);
+
+}  // namespace mortise::keystore

@@ -1,0 +1,65 @@
+// The reasons that managing and storing keys can give, beside those of keystore/base/status.h.
+#pragma once
+
+#include "keystore/base/status.h"
+
+namespace mortise::keystore::reason {
+
+inline constexpr Reason kPermissionDenied{Code::kPermissionDenied, "PERMISSION_DENIED"};
+inline constexpr Reason kInvalidName{Code::kInvalidArgument, "INVALID_NAME"};
+inline constexpr Reason kLimitExceeded{Code::kResourceExhausted, "LIMIT_EXCEEDED"};
+
+inline constexpr Reason kKeyNotFound{Code::kNotFound, "KEY_NOT_FOUND"};
+inline constexpr Reason kVersionNotFound{Code::kNotFound, "VERSION_NOT_FOUND"};
+inline constexpr Reason kKeyExists{Code::kAlreadyExists, "KEY_EXISTS"};
+inline constexpr Reason kKeyChanged{Code::kAborted, "KEY_CHANGED"};
+inline constexpr Reason kVersionDisabled{Code::kFailedPrecondition, "VERSION_DISABLED"};
+inline constexpr Reason kVersionDestroyed{Code::kFailedPrecondition, "VERSION_DESTROYED"};
+inline constexpr Reason kVersionEnabled{Code::kFailedPrecondition, "VERSION_ENABLED"};
+inline constexpr Reason kVersionNeeded{Code::kFailedPrecondition, "VERSION_NEEDED"};
+inline constexpr Reason kDeletionProtected{Code::kFailedPrecondition, "DELETION_PROTECTED"};
+inline constexpr Reason kForbiddenByPolicy{Code::kFailedPrecondition, "FORBIDDEN_BY_POLICY"};
+inline constexpr Reason kUseLimitReached{Code::kResourceExhausted, "USE_LIMIT_REACHED"};
+
+inline constexpr Reason kSealed{Code::kUnavailable, "SEALED"};
+inline constexpr Reason kVersionExists{Code::kAlreadyExists, "VERSION_EXISTS"};
+inline constexpr Reason kInvalidWrappedKey{Code::kInvalidArgument, "INVALID_WRAPPED_KEY"};
+inline constexpr Reason kInvalidCertificate{Code::kInvalidArgument, "INVALID_CERTIFICATE"};
+inline constexpr Reason kCertificateMismatch{Code::kFailedPrecondition, "CERTIFICATE_MISMATCH"};
+inline constexpr Reason kCertificateExpired{Code::kFailedPrecondition, "CERTIFICATE_EXPIRED"};
+inline constexpr Reason kNoCertificate{Code::kNotFound, "NO_CERTIFICATE"};
+
+inline constexpr Reason kDiskFull{Code::kResourceExhausted, "DISK_FULL"};
+inline constexpr Reason kStoreReadOnly{Code::kUnavailable, "STORE_READ_ONLY"};
+inline constexpr Reason kStoreUnavailable{Code::kUnavailable, "STORE_UNAVAILABLE"};
+inline constexpr Reason kNotReplicated{Code::kUnavailable, "NOT_REPLICATED"};
+inline constexpr Reason kReplicaStale{Code::kUnavailable, "REPLICA_STALE"};
+inline constexpr Reason kStoreReplaced{Code::kUnavailable, "STORE_REPLACED"};
+inline constexpr Reason kStoreNotMigrated{Code::kFailedPrecondition, "STORE_NOT_MIGRATED"};
+inline constexpr Reason kDamagedStore{Code::kDataLoss, "DAMAGED_STORE"};
+
+// Only from making and opening a store.
+inline constexpr Reason kStoreNotFound{Code::kNotFound, "STORE_NOT_FOUND"};
+inline constexpr Reason kStoreExists{Code::kAlreadyExists, "STORE_EXISTS"};
+inline constexpr Reason kStoreInUse{Code::kFailedPrecondition, "STORE_IN_USE"};
+inline constexpr Reason kNewerFormat{Code::kFailedPrecondition, "NEWER_FORMAT"};
+inline constexpr Reason kKeyFileExists{Code::kAlreadyExists, "KEY_FILE_EXISTS"};
+inline constexpr Reason kBadKeyFile{Code::kFailedPrecondition, "BAD_KEY_FILE"};
+inline constexpr Reason kWrongSecret{Code::kFailedPrecondition, "WRONG_SECRET"};
+
+// From protectors, unsealing and backups.
+inline constexpr Reason kBadPassphrase{Code::kInvalidArgument, "BAD_PASSPHRASE"};
+inline constexpr Reason kTooManyAttempts{Code::kResourceExhausted, "TOO_MANY_ATTEMPTS"};
+inline constexpr Reason kTpmFailed{Code::kFailedPrecondition, "TPM_FAILED"};
+inline constexpr Reason kWeakPcr{Code::kFailedPrecondition, "WEAK_PCR"};
+inline constexpr Reason kProtectorExists{Code::kAlreadyExists, "PROTECTOR_EXISTS"};
+inline constexpr Reason kProtectorNotFound{Code::kNotFound, "PROTECTOR_NOT_FOUND"};
+inline constexpr Reason kLastProtector{Code::kFailedPrecondition, "LAST_PROTECTOR"};
+
+inline constexpr Reason kNoRecipients{Code::kFailedPrecondition, "NO_RECIPIENTS"};
+inline constexpr Reason kBackupNotFound{Code::kNotFound, "BACKUP_NOT_FOUND"};
+inline constexpr Reason kBackupOvertaken{Code::kAborted, "BACKUP_OVERTAKEN"};
+inline constexpr Reason kDamagedBackup{Code::kDataLoss, "DAMAGED_BACKUP"};
+inline constexpr Reason kWrongFingerprint{Code::kFailedPrecondition, "WRONG_FINGERPRINT"};
+
+}  // namespace mortise::keystore::reason

@@ -1,0 +1,97 @@
+// Who holds the root key: sealing and unsealing, the protectors, and rotating that key.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "keystore/custody/header.h"
+#include "keystore/custody/proofs.h"
+#include "keystore/custody/throttle.h"
+#include "keystore/keyring/keyring.h"
+#include "mortise/v1/seal.pb.h"
+
+namespace mortise::keystore {
+
+// Thread-safe.
+class Custody {
+ public:
+  Custody(Keyring& keyring, StoreHeader header);
+
+  // These work while the store is sealed, and must be called without a pass of the gate.
+  absl::Status GetStatus(Caller& caller, const v1::GetStatusRequest& request,
+                         v1::GetStatusResponse& response);
+  absl::Status Seal(Caller& caller, const v1::SealRequest& request, v1::SealResponse& response);
+  absl::Status Unseal(Caller& caller, const v1::UnsealRequest& request,
+                      v1::UnsealResponse& response);
+  absl::Status ListProtectors(Caller& caller, const v1::ListProtectorsRequest& request,
+                              v1::ListProtectorsResponse& response);
+  // Tries the TPM and the key file of the options, unless there has been an unseal or a seal: so it
+  // may be repeated while a device or a disk is late, and never undoes a Seal.
+  absl::Status UnsealAtStart();
+
+  // These need it unsealed.
+  absl::Status AddProtector(Caller& caller, const v1::AddProtectorRequest& request,
+                            v1::AddProtectorResponse& response);
+  absl::Status RemoveProtector(Caller& caller, const v1::RemoveProtectorRequest& request,
+                               v1::RemoveProtectorResponse& response);
+  absl::Status RotateRootKey(Caller& caller, const v1::RotateRootKeyRequest& request,
+                             v1::RotateRootKeyResponse& response);
+  // Finishes a rotation that was cut short, if there is one and nobody else is at it.
+  absl::Status ResumeRotation(const Caller& caller);
+  // Once after each unseal, makes the TPM protectors outlast a new owner password. It fails only if
+  // the header could not be written, and the next call then tries again.
+  absl::Status AnchorTpmProtectors();
+
+  // Takes the header that a shared store has now, unless it is busy. A new root key needs the TPM
+  // or the key file of the options; without those, the store is sealed.
+  absl::Status FollowHeader(const std::string& stored);
+
+  std::shared_ptr<const StoreHeader> header() const;
+  std::uint64_t failed_unseals() const { return failed_unseals_; }
+
+ private:
+  // These two need seal_mutex_, and give the name of the protector that opened the store.
+  absl::StatusOr<std::string> UnsealWith(absl::StatusOr<StoreHeader::Unsealed> opened);
+  absl::StatusOr<std::string> UnsealAsAsked(const v1::UnsealRequest& request);
+  void SealForNewRootKey(const absl::Status& why);  // So does this.
+
+  // Tries a secret that a caller brings, unless there have been too many wrong ones.
+  absl::StatusOr<StoreHeader::Unsealed> Guess(const StoreHeader& header,
+                                              const Credential& credential);
+
+  // These need header_mutex_.
+  absl::StatusOr<std::shared_ptr<const RootKeys>> Keys() const;
+  absl::Status Commit(StoreHeader changed, const std::shared_ptr<const RootKeys>& keys);
+  absl::Status ReplaceKeys(const RootKeys& keys, RootKeys next);
+  // Gives the number of damaged records.
+  absl::StatusOr<std::uint64_t> FinishRotation(const Caller& caller);
+
+  void SetHeader(StoreHeader header);
+  void SetCause(std::string cause);
+  void Log(LogLevel level, const std::string& message) const;
+
+  Keyring& keyring_;
+  std::atomic<std::uint64_t> failed_unseals_ = 0;
+  std::atomic<bool> anchoring_due_ = false;
+  Proofs proofs_;
+
+  std::mutex guess_mutex_;  // Held throughout a guess. No other is taken under it.
+  Throttle throttle_;
+
+  // A seal waits for every pass with this held, so nobody may want it with a pass in hand.
+  std::mutex seal_mutex_;
+  bool starting_ = true;  // Until the first unseal or seal.
+
+  std::mutex header_mutex_;  // Held throughout a change to the header, and a rotation.
+  // Until then, a rotation that another replica began is left to that one.
+  Deadline others_rotating_ = Deadline::After(0);
+
+  mutable std::mutex state_mutex_;  // For the rest, and never held for long.
+  std::shared_ptr<const StoreHeader> header_;
+  std::string seal_cause_ = "it has not been unsealed yet";
+};
+
+}  // namespace mortise::keystore

@@ -1,0 +1,71 @@
+// A store's header: its id, and the protectors that each hold a wrapped copy of the root key.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "keystore/custody/credential.h"
+#include "keystore/custody/header.pb.h"
+#include "keystore/records/sealer.h"
+
+namespace mortise::keystore {
+
+// A fresh id, root key and store secret.
+RootKeys NewRootKeys();
+// A fresh root key, with that of `keys` as the previous one.
+RootKeys NextRootKeys(const RootKeys& keys);
+
+// A value: nothing here touches the store.
+class StoreHeader {
+ public:
+  struct Unsealed {
+    RootKeys keys;
+    std::string protector;
+  };
+
+  // Without a protector yet.
+  explicit StoreHeader(const RootKeys& keys);
+  static absl::StatusOr<StoreHeader> Parse(const std::string& bytes);
+
+  const stored::Header& content() const { return content_; }
+  Uid store_id() const;
+  bool Takes(const Credential& credential) const;
+
+  // Tries each protector that the credential fits.
+  absl::StatusOr<Unsealed> Unseal(const Credential& credential) const;
+  // Whether the credential has this protector's secret. The root key stays encrypted.
+  absl::Status Try(const stored::Protector& protector, const Credential& credential) const;
+
+  // Without a credential, if the root key is still that of `keys`.
+  absl::StatusOr<RootKeys> Reopen(const RootKeys& keys) const { return OpenSecrets(keys.current); }
+
+  // These take the keys that Unseal gave.
+  absl::Status Add(const RootKeys& keys, std::string_view name, const Credential& credential,
+                   absl::Time now);
+  // Puts `next` under every protector.
+  absl::Status Replace(const RootKeys& keys, const RootKeys& next);
+  // Stands for the protector's secret and settings, and outlasts a rotation of the root key.
+  // Nothing if the protector's lock, or the root key under it, is damaged.
+  std::optional<std::string> MarkOf(const stored::Protector& protector, const RootKeys& keys) const;
+  // The names of those that have no mark.
+  std::vector<std::string> DamagedProtectors(const RootKeys& keys) const;
+
+  // Whether another protector still works is for the caller to check.
+  absl::Status Remove(std::string_view name);
+  // `edit` must keep the protector's name and secret.
+  void EditProtectors(absl::FunctionRef<void(stored::Protector&)> edit);
+
+ private:
+  StoreHeader() = default;
+  void SetSecrets(const RootKeys& keys);
+  absl::StatusOr<RootKeys> OpenSecrets(Sealer root) const;
+
+  stored::Header content_;
+};
+
+}  // namespace mortise::keystore

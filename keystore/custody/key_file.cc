@@ -1,0 +1,128 @@
+#include "keystore/custody/key_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "core/ct/choice.h"
+#include "core/encoding/hex.h"
+#include "core/host/key_file_mark.h"
+#include "core/host/system_random.h"
+#include "keystore/base/reasons.h"
+#include "keystore/custody/header.pb.h"
+
+namespace mortise::keystore {
+namespace {
+
+constexpr std::size_t kSecretBytes = 32;
+// 32 random bytes may happen to start or end with white space.
+constexpr std::size_t kMinTrimmedBytes = 24;
+constexpr std::size_t kMaxFileBytes = 8192;
+
+std::string DescribeKeyFile(const Path& path) {
+  return path.empty() ? "the key file" : "the key file " + QuotePath(path);
+}
+
+absl::Status BadKeyFile(const Path& path, std::string_view problem) {
+  return Error(reason::kBadKeyFile, DescribeKeyFile(path), " ", problem);
+}
+
+absl::Status WriteAndSync(const Descriptor& file, const Path& path, core::ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return FileError("write", path);
+    if (written > 0) bytes = bytes.subspan(written);
+  }
+  return fsync(file.get()) == 0 ? absl::OkStatus() : FileError("sync", path);
+}
+
+// Its time shows only how much was trimmed, which is no part of the secret.
+core::ByteView Trim(core::ByteView text) {
+  const core::ByteView mark = core::AsBytes("\xef\xbb\xbf");
+  if (text.size() >= mark.size() && core::EqualBytes(text.first(mark.size()), mark).Declassify()) {
+    text = text.subspan(mark.size());
+  }
+  const auto is_space = [](core::Byte byte) {
+    const auto is = [byte](core::Byte other) { return core::Choice::Equal(byte, other); };
+    return (is(' ') | is('\t') | is('\r') | is('\n')).Declassify();
+  };
+  while (!text.empty() && is_space(text[0])) text = text.subspan(1);
+  while (!text.empty() && is_space(text[text.size() - 1])) text = text.first(text.size() - 1);
+  return text;
+}
+
+// One byte over and over is what a power cut leaves of a file that was not synced.
+bool IsBlank(core::ByteView bytes) {
+  return core::EqualBytes(bytes.subspan(1), bytes.first(bytes.size() - 1)).Declassify();
+}
+
+}  // namespace
+
+absl::StatusOr<KeyFile> KeyFile::New(const Path& path) {
+  if (Exists(path)) {
+    return Error(reason::kKeyFileExists, "the key file ", QuotePath(path),
+                 " already exists, and is never overwritten. If it belongs to a store, check that "
+                 "the store's disk is mounted; to make a new store with it, add "
+                 "--use-existing-key-file");
+  }
+  SecretBytes secret(kSecretBytes);
+  host::SystemRandom().Fill(secret);
+  return KeyFile(path, std::move(secret));
+}
+
+absl::Status KeyFile::Save() const {
+  SecretBytes line(2 * secret_.size() + 1, '\n');
+  core::EncodeHex(secret_, line);
+
+  RETURN_IF_ERROR(MakeDirectories(Resolve(path_).parent_path()));
+  std::string temporary = path_.native() + ".new-XXXXXX";
+  const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));  // Mode 0600.
+  if (!file.ok()) return FileError("create", path_);
+  host::MarkAsKeyFile(temporary.c_str());
+  absl::Status status = WriteAndSync(file, path_, line);
+  if (status.ok()) status = Publish(temporary, path_);
+  if (!status.ok()) unlink(temporary.c_str());
+  return status;
+}
+
+absl::StatusOr<KeyFile> KeyFile::Read(const Path& path) {
+  const absl::StatusOr<SecretBytes> content = ReadWholeFile(path, kMaxFileBytes);
+  if (!content.ok())
+    return BadKeyFile(path, Concat("cannot be read: ", content.status().message()));
+  ASSIGN_OR_RETURN(KeyFile file, Parse(*content, path));
+  host::MarkAsKeyFile(path.c_str());
+  return file;
+}
+
+absl::StatusOr<KeyFile> KeyFile::Parse(core::ByteView content, const Path& path) {
+  if (content.size() > kMaxFileBytes) return BadKeyFile(path, "is over 8 KiB");
+  core::ByteView secret = Trim(content);
+  if (content.size() < kSecretBytes || secret.size() < kMinTrimmedBytes || IsBlank(secret)) {
+    return BadKeyFile(path, "is too short or blank: it must hold at least 32 random bytes");
+  }
+  SecretBytes buffer(secret.size());
+  if (const auto decoded = core::DecodeHex(core::AsText(secret), buffer)) {
+    if (decoded->size() < kSecretBytes) {
+      return BadKeyFile(path, "is too short: as hex, it must have at least 64 digits");
+    }
+    secret = *decoded;
+  }
+  return KeyFile(path, ToSecretBytes(secret));
+}
+
+std::string KeyFile::Describe() const { return DescribeKeyFile(path_); }
+
+absl::Status KeyFile::Enroll(stored::Protector& protector) const {
+  protector.mutable_key_file();
+  return absl::OkStatus();
+}
+
+bool KeyFile::Fits(const stored::Protector& protector) const { return protector.has_key_file(); }
+
+absl::StatusOr<SecretBytes> KeyFile::SecretOf(const stored::Protector& /*protector*/) const {
+  return secret_;
+}
+
+}  // namespace mortise::keystore

@@ -1,0 +1,34 @@
+// Passphrases, stretched by Argon2id: for a protector, and for a backup.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "keystore/custody/credential.h"
+
+namespace mortise::stored {
+class Argon2id;
+}  // namespace mortise::stored
+
+namespace mortise::keystore {
+
+class Passphrase final : public Credential {
+ public:
+  // Taken byte for byte.
+  explicit Passphrase(std::string_view text);
+
+  // Refuses a passphrase that is unfit for new use. Draws a salt, and sets today's cost.
+  absl::Status Choose(stored::Argon2id& parameters) const;
+  // 32 bytes. One runs at a time, so that their memory does not add up.
+  absl::StatusOr<SecretBytes> Stretch(const stored::Argon2id& parameters) const;
+
+  std::string Describe() const override { return "the passphrase"; }
+  absl::Status Enroll(stored::Protector& protector) const override;
+  bool Fits(const stored::Protector& protector) const override;
+  absl::StatusOr<SecretBytes> SecretOf(const stored::Protector& protector) const override;
+
+ private:
+  SecretBytes text_;
+};
+
+}  // namespace mortise::keystore

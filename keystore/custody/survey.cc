@@ -1,0 +1,97 @@
+#include "keystore/custody/survey.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "keystore/base/limits.h"
+#include "keystore/base/reasons.h"
+#include "keystore/custody/key_file.h"
+#include "keystore/custody/tpm.h"
+
+namespace mortise::keystore {
+
+v1::Protector ProtectorSurvey::Describe(const stored::Protector& protector) const {
+  v1::Protector out;
+  out.set_name(protector.name());
+  // The header is not sealed, so its time may be anything.
+  out.mutable_create_time()->set_seconds(
+      std::clamp<std::int64_t>(protector.create_time(), 0, kLastUnixSecond));
+  if (protector.has_key_file()) out.set_kind(v1::PROTECTOR_KIND_KEY_FILE);
+  if (protector.has_passphrase()) out.set_kind(v1::PROTECTOR_KIND_PASSPHRASE);
+  if (protector.has_tpm()) out.set_kind(v1::PROTECTOR_KIND_TPM);
+  *out.mutable_pcrs() = protector.tpm().pcrs();
+  Finding finding = Examine(protector);
+  out.set_state(finding.state);
+  out.set_detail(std::move(finding.detail));
+  return out;
+}
+
+void ProtectorSurvey::NoteProof(std::string_view name) const {
+  for (const stored::Protector& protector : header_.content().protectors()) {
+    if (protector.name() != name || protector.has_tpm()) continue;
+    // The daemon's own key file counts only while it is there.
+    if (protector.has_key_file() && TryOwnKeyFile(protector).ok()) continue;
+    if (const std::optional<std::string> mark = header_.MarkOf(protector, *keys_)) {
+      proofs_.Note(*mark, Proofs::Clock::now());
+    }
+  }
+}
+
+absl::Status ProtectorSurvey::CheckOneWorks(std::string_view removed) const {
+  std::string findings;
+  bool provable = false;
+  for (const stored::Protector& protector : header_.content().protectors()) {
+    const Finding finding = Examine(protector);
+    if (finding.state == v1::PROTECTOR_STATE_WORKS) return absl::OkStatus();
+    provable |= finding.state == v1::PROTECTOR_STATE_UNPROVEN;
+    // With more, the message could outgrow what a client accepts.
+    if (findings.size() < 500)
+      findings += Concat(" (", Quote(protector.name()), ": ", finding.detail, ")");
+  }
+  return Error(reason::kLastProtector, "without protector ", Quote(removed),
+               " nothing is known to unseal the store: ",
+               provable ? "give the passphrase or key file of one that stays, or " : "",
+               "add another first", findings);
+}
+
+ProtectorSurvey::Finding ProtectorSurvey::Examine(const stored::Protector& protector) const {
+  const std::optional<std::string> mark =
+      keys_ != nullptr ? header_.MarkOf(protector, *keys_) : std::nullopt;
+  if (keys_ != nullptr && !mark) {
+    return {v1::PROTECTOR_STATE_DAMAGED, "it is damaged, or was not made by this store"};
+  }
+  if (protector.has_tpm()) return TryTpm(protector);
+
+  std::string doubt = "only its passphrase can show that it works";
+  if (protector.has_key_file()) {
+    const absl::Status tried = TryOwnKeyFile(protector);
+    if (tried.ok()) {
+      if (mark) proofs_.Forget(*mark);  // From here on, it counts only while the file is there.
+      return {v1::PROTECTOR_STATE_WORKS, "the daemon's key file opens it"};
+    }
+    doubt = Concat(tried.message());
+  }
+  if (mark && proofs_.Holds(*mark, Proofs::Clock::now())) {
+    return {v1::PROTECTOR_STATE_WORKS, "its secret was given in the last hour"};
+  }
+  return {v1::PROTECTOR_STATE_UNPROVEN, std::move(doubt)};
+}
+
+ProtectorSurvey::Finding ProtectorSurvey::TryTpm(const stored::Protector& protector) const {
+  const Tpm tpm(options_.tpm);
+  if (const absl::Status tried = header_.Try(protector, tpm); !tried.ok()) {
+    return {v1::PROTECTOR_STATE_FAILS, Concat(tried.message())};
+  }
+  const absl::Status binding = tpm.CheckBinding(protector);
+  return {v1::PROTECTOR_STATE_WORKS,
+          Concat("the daemon's TPM opens it", binding.ok() ? "" : ", but ", binding.message())};
+}
+
+absl::Status ProtectorSurvey::TryOwnKeyFile(const stored::Protector& protector) const {
+  if (options_.key_file.empty()) return Error(reason::kBadKeyFile, "the daemon has no key file");
+  ASSIGN_OR_RETURN(const KeyFile file, KeyFile::Read(options_.key_file));
+  return header_.Try(protector, file);
+}
+
+}  // namespace mortise::keystore

@@ -1,0 +1,44 @@
+// Finds out which protectors open the store on this box, by trying them.
+#pragma once
+
+#include <string>
+
+#include "keystore/base/options.h"
+#include "keystore/custody/header.h"
+#include "keystore/custody/proofs.h"
+#include "mortise/v1/seal.pb.h"
+
+namespace mortise::keystore {
+
+// It borrows all that it is given. `keys` is null while the store is sealed.
+class ProtectorSurvey {
+ public:
+  ProtectorSurvey(const StoreHeader& header, const RootKeys* keys, const Options& options,
+                  Proofs& proofs)
+      : header_(header), keys_(keys), options_(options), proofs_(proofs) {}
+
+  v1::Protector Describe(const stored::Protector& protector) const;
+
+  // Records that a caller has just given the secret of the protector of this name.
+  void NoteProof(std::string_view name) const;
+
+  // For a header from which `removed` has been taken: refuses unless some protector works.
+  absl::Status CheckOneWorks(std::string_view removed) const;
+
+ private:
+  struct Finding {
+    v1::ProtectorState state;
+    std::string detail;
+  };
+
+  Finding Examine(const stored::Protector& protector) const;
+  Finding TryTpm(const stored::Protector& protector) const;
+  absl::Status TryOwnKeyFile(const stored::Protector& protector) const;
+
+  const StoreHeader& header_;
+  const RootKeys* keys_;
+  const Options& options_;
+  Proofs& proofs_;
+};
+
+}  // namespace mortise::keystore

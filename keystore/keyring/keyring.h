@@ -1,0 +1,120 @@
+// An open store's keys: the records on disk, and the cache and counts that must agree with them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "keystore/base/caller.h"
+#include "keystore/base/options.h"
+#include "keystore/base/seal_gate.h"
+#include "keystore/keyring/cache.h"
+#include "keystore/keyring/expiries.h"
+#include "keystore/keyring/key_editor.h"
+#include "keystore/keyring/use_counts.h"
+#include "keystore/records/records.h"
+
+namespace mortise::keystore {
+
+// Thread-safe. Changes take turns, so make key material before, not inside. The one right that it
+// checks is manage-wrapping, so that no call can forget to.
+class Keyring {
+ public:
+  // It starts sealed.
+  Keyring(Options options, std::unique_ptr<Storage> storage, const Uid& store_id);
+
+  // For Custody, one at a time. Seal waits for the gate's passes, and then wipes every key.
+  void Unseal(std::shared_ptr<const RootKeys> root_keys);
+  void Seal();
+  SealGate& gate() { return gate_; }
+
+  const Options& options() const { return options_; }
+  // The clock, held to the years that a Timestamp can show.
+  absl::Time Now() const;
+  Records& records() { return records_; }
+  const Cache& cache() const { return cache_; }
+  const CertificateExpiries& expiries() const { return expiries_; }
+  UseCounts& use_counts() { return use_counts_; }
+
+  // Version 0 is the primary. One that exists but cannot be used is returned, and says why.
+  absl::StatusOr<VersionHandle> Load(std::string_view name, std::uint32_t version) {
+    if (!records_.freshness().Holds()) return Freshness::StaleError();
+    VersionHandle cached = cache_.Find(name, version);
+    if (cached != nullptr && !cached->deadline.Passed()) return cached;
+    return LoadFromStore(name, version);
+  }
+
+  // Whether another replica has changed the key since `loaded` was, as far as a moment's wait can
+  // tell. Ask before an answer that a newer version would overturn.
+  bool HasMovedOn(Caller& caller, const LoadedVersion& loaded);
+  bool CatchUp(Caller& caller);
+  // Ask before an answer that means "already done". The caller may be repeating a change that
+  // failed, and that a failover can still undo.
+  absl::Status ConfirmDurable() const;
+  // For the follower: another replica has changed this key, or any.
+  void Outdate(const std::string& name);
+  void OutdateAll();
+
+  // Tells the caller of the algorithm, and refuses a legacy one unless that is allowed.
+  absl::Status Admit(Caller& caller, const Algorithm& algorithm) const;
+  // A damaged key's name is taken too.
+  absl::Status CheckNameIsFree(std::string_view name);
+
+  // `settings` gives the policy and the labels.
+  absl::StatusOr<StoredKey> Create(const Caller& caller, std::string_view name,
+                                   stored::Key settings, const KeyMaterial& material, Origin origin,
+                                   std::uint32_t version = 1);
+  absl::StatusOr<StoredKey> Edit(const Caller& caller, std::string_view name,
+                                 absl::FunctionRef<absl::Status(KeyEditor&)> edit);
+  // `check` is given the key, or the reason that it could not be read.
+  absl::Status Delete(const Caller& caller, std::string_view name,
+                      absl::FunctionRef<absl::Status(const absl::StatusOr<StoredKey>&)> check);
+  // Generates a version. `check` runs before that, and again once nothing else can change the key.
+  absl::StatusOr<StoredKey> Rotate(Caller& caller, std::string_view name, bool staged,
+                                   absl::FunctionRef<absl::Status(const StoredKey&)> check);
+
+  // Reads parts and writes them, with no other change in between. An empty change is not written.
+  absl::Status EditParts(absl::FunctionRef<absl::Status(Records::Reader&, Change&)> edit);
+
+  // Wipes the memory-only keys whose time is up. Until then they are merely not found.
+  void RemoveExpiredKeys();
+  // Tells expiries() of the certificates that were stored before this start, or by other replicas.
+  absl::Status RefreshExpiries(const Caller& caller);
+
+  // In one transaction.
+  absl::Status SaveUses(core::Span<const std::shared_ptr<UseCount>> counts);
+
+ private:
+  // Held from a change's first read until the cache knows of it.
+  struct Exclusive {
+    std::unique_lock<std::mutex> here;
+    Records::Turn elsewhere;
+  };
+  absl::StatusOr<Exclusive> Exclude();
+  // `refusal`, once ConfirmDurable has passed.
+  absl::Status Confirmed(absl::Status refusal) const;
+
+  absl::Status FindCertificates(const Caller& caller);
+  absl::Status RefreshExpiry(const std::string& name);
+  absl::StatusOr<VersionHandle> LoadFromStore(std::string_view name, std::uint32_t version);
+  absl::Status Commit(const Caller& caller, const StoredKey& key, const Change& change);
+  void WarnOfIdleTimer(const StoredKey& key) const;
+
+  SealGate gate_;
+  const Options options_;
+  Records records_;
+  Cache cache_;
+  UseCounts use_counts_;
+  CertificateExpiries expiries_;
+  std::mutex change_mutex_;
+};
+
+// Gives up when the caller does.
+NewMaterial GenerateFor(const Caller& caller, const Algorithm& algorithm);
+
+// Between two reads, a key may have been deleted and another made under its name.
+absl::Status CheckSameKey(std::string_view name, const Uid& found, const Uid& expected);
+
+}  // namespace mortise::keystore

@@ -1,0 +1,38 @@
+#include "keystore/records/identity.h"
+
+#include "core/encoding/hex.h"
+#include "core/hash/hash.h"
+#include "core/scheme/eddsa.h"
+
+namespace mortise::keystore {
+namespace {
+
+core::EddsaPrivateKey<core::Ed25519> IdentityKey(const RootKeys& keys) {
+  return *core::EddsaPrivateKey<core::Ed25519>::Decode(keys.Derive("identity"));
+}
+
+}  // namespace
+
+std::string IdentityOf(const RootKeys& keys) {
+  return std::string(core::AsText(IdentityKey(keys).public_key().encoded()));
+}
+
+std::string FingerprintOf(std::string_view identity) {
+  core::ByteArray<32> digest;
+  core::Digest(core::HashId::kSha256, core::AsBytes(identity), digest);
+  core::ByteArray<2 * sizeof digest> digits;
+  return std::string(core::EncodeHex(digest, digits));
+}
+
+std::string SignAsStore(const RootKeys& keys, core::ByteView message) {
+  std::string signature(kIdentitySignatureBytes, '\0');
+  IdentityKey(keys).Sign(message, core::AsMutableBytes(signature));
+  return signature;
+}
+
+bool IsSignedBy(std::string_view identity, core::ByteView message, std::string_view signature) {
+  const auto key = core::EddsaPublicKey<core::Ed25519>::Decode(core::AsBytes(identity));
+  return key && key->Verify(message, core::AsBytes(signature));
+}
+
+}  // namespace mortise::keystore

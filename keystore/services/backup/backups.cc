@@ -1,0 +1,178 @@
+#include "keystore/services/backup/backups.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "core/host/system_random.h"
+#include "keystore/base/checks.h"
+#include "keystore/base/limits.h"
+#include "keystore/base/reasons.h"
+#include "keystore/custody/passphrase.h"
+#include "keystore/records/identity.h"
+#include "keystore/services/backup/export.h"
+#include "keystore/services/backup/recipients.h"
+
+namespace mortise::keystore {
+namespace {
+
+// One more takes the place of the one that was read longest ago, whose client has probably gone.
+constexpr std::size_t kMaxBackupSessions = 4;
+constexpr auto kBackupIdleLimit = std::chrono::minutes(5);
+
+absl::StatusOr<Recipients> NamedRecipients(const Options& options) {
+  if (options.backup_recipients.empty()) {
+    return Error(reason::kNoRecipients,
+                 "the daemon's config names no backup.recipients: set that, ",
+                 "or back up to a passphrase or a public key of your own");
+  }
+  const absl::StatusOr<SecretBytes> file =
+      ReadWholeFile(options.backup_recipients, kMaxKeyFileSize);
+  absl::StatusOr<Recipients> recipients =
+      file.ok() ? ParseRecipients(core::AsText(*file)) : file.status();
+  if (recipients.ok()) return recipients;
+  return Error(reason::kNoRecipients, "backup.recipients, ", QuotePath(options.backup_recipients),
+               ", is unusable: ", recipients.status().message());
+}
+
+// Whoever chooses the recipient can read every key in the backup, exportable or not.
+absl::StatusOr<Recipients> RecipientsFor(const Caller& caller,
+                                         const v1::BeginBackupRequest& request,
+                                         const Options& options) {
+  if (!request.has_recipients()) return NamedRecipients(options);
+  ASSIGN_OR_RETURN(Recipients wanted, ParseRecipients(request.recipients()));
+  const absl::StatusOr<Recipients> named = NamedRecipients(options);
+  if (!named.ok() || !IncludesAll(*named, wanted)) {
+    RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kBackupToAny));
+  }
+  return wanted;
+}
+
+// Sets the header's passphrase or recipients.
+absl::StatusOr<SecretBytes> ChooseFileKey(const Caller& caller,
+                                          const v1::BeginBackupRequest& request,
+                                          const Options& options, stored::BackupHeader& header) {
+  if (request.has_passphrase()) {
+    RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kBackupToAny));
+    const Passphrase passphrase(request.passphrase());
+    RETURN_IF_ERROR(passphrase.Choose(*header.mutable_passphrase()));
+    return passphrase.Stretch(header.passphrase());
+  }
+  ASSIGN_OR_RETURN(const Recipients recipients, RecipientsFor(caller, request, options));
+  SecretBytes file_key(kFileKeyBytes);
+  host::SystemRandom().Fill(file_key);
+  RETURN_IF_ERROR(AddRecipients(recipients, file_key, header));
+  return file_key;
+}
+
+absl::Status AuthorizeSomeBackup(const Caller& caller) {
+  if (caller.May(Right::kBackupToAny, "")) return absl::OkStatus();
+  return AuthorizeOnStore(caller, Right::kBackup);
+}
+
+}  // namespace
+
+struct Backups::Session {
+  using Clock = std::chrono::steady_clock;
+
+  std::string owner;
+  Clock::time_point last_use = Clock::now();  // Guarded by Backups::mutex_.
+
+  std::mutex mutex;                      // For the rest.
+  std::unique_ptr<BackupExport> source;  // Null after the last piece, or a failure.
+  std::uint64_t next_piece = 0;
+  absl::StatusOr<v1::ReadBackupResponse> latest;
+};
+
+Backups::Backups(Keyring& keyring) : keyring_(keyring) { keyring_.gate().AddListener(*this); }
+
+Backups::~Backups() { keyring_.gate().RemoveListener(*this); }
+
+absl::Status Backups::BeginBackup(Caller& caller, const v1::BeginBackupRequest& request,
+                                  v1::BeginBackupResponse& response) {
+  RETURN_IF_ERROR(AuthorizeSomeBackup(caller));
+  const std::shared_ptr<const RootKeys> keys = keyring_.records().root_keys();
+  if (keys == nullptr) return SealedError();
+  stored::BackupHeader header;
+  ASSIGN_OR_RETURN(const SecretBytes file_key,
+                   ChooseFileKey(caller, request, keyring_.options(), header));
+  header.set_store_id(std::string(core::AsText(keys->current.store_id())));
+  header.set_identity(IdentityOf(*keys));
+  header.set_create_time(absl::ToUnixSeconds(keyring_.Now()));
+  RETURN_IF_ERROR(caller.CheckWaiting());
+
+  const auto session = std::make_shared<Session>();
+  session->owner = caller.Name();
+  session->source = std::make_unique<BackupExport>(keyring_, header, file_key);
+  Stats stats;
+  keyring_.records().AddStats(stats);
+  response.set_backup_id(std::string(core::AsText(NewUid())));
+  response.set_store_id(stats.store_id);
+  response.set_fingerprint(FingerprintOf(header.identity()));
+  response.set_keys(stats.keys);
+
+  Sessions dropped;
+  const std::lock_guard lock(mutex_);
+  if (sessions_.size() >= kMaxBackupSessions) {
+    const auto is_older = [](const auto& a, const auto& b) {
+      return a.second->last_use < b.second->last_use;
+    };
+    dropped.insert(
+        sessions_.extract(std::min_element(sessions_.begin(), sessions_.end(), is_older)));
+  }
+  sessions_.emplace(response.backup_id(), session);
+  return absl::OkStatus();
+}
+
+absl::Status Backups::ReadBackup(Caller& caller, const v1::ReadBackupRequest& request,
+                                 v1::ReadBackupResponse& response) {
+  RETURN_IF_ERROR(AuthorizeSomeBackup(caller));
+  const std::shared_ptr<Session> session = Find(caller, request.backup_id());
+  if (session == nullptr) {
+    return Error(reason::kBackupNotFound, "this backup has been dropped, by a restart, a seal, ",
+                 "newer backups or five idle minutes: begin it again");
+  }
+  const std::lock_guard lock(session->mutex);
+  if (request.piece() == session->next_piece && session->source != nullptr) {
+    session->latest = session->source->NextPiece();
+    ++session->next_piece;
+    const bool finished = session->latest.ok() && session->latest->last();
+    if (finished || !session->latest.ok()) session->source.reset();
+    if (finished) {
+      last_finished_ = absl::ToUnixSeconds(keyring_.Now());
+      keyring_.options().log(LogLevel::kInfo, Concat(caller.Name(), " took a backup of ",
+                                                     session->latest->keys_saved(), " keys"));
+    }
+  } else if (session->next_piece == 0 || request.piece() != session->next_piece - 1) {
+    return Error(reason::kInvalidArgument, "piece ", request.piece(),
+                 " is out of turn: read them in order from 0, up to the last");
+  }
+  ASSIGN_OR_RETURN(response, session->latest);
+  return absl::OkStatus();
+}
+
+std::shared_ptr<Backups::Session> Backups::Find(const Caller& caller, const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = sessions_.find(id);
+  if (found == sessions_.end() || found->second->owner != caller.Name()) return nullptr;
+  found->second->last_use = Session::Clock::now();
+  return found->second;
+}
+
+void Backups::DropIdle() {
+  Sessions dropped;
+  const std::lock_guard lock(mutex_);
+  for (auto next = sessions_.begin(); next != sessions_.end();) {
+    const auto session = next++;
+    if (Session::Clock::now() - session->second->last_use < kBackupIdleLimit) continue;
+    dropped.insert(sessions_.extract(session));
+  }
+}
+
+void Backups::OnSeal() {
+  Sessions dropped;
+  const std::lock_guard lock(mutex_);
+  dropped.swap(sessions_);
+}
+
+}  // namespace mortise::keystore

@@ -1,0 +1,25 @@
+// The public keys to which a backup's file key is encrypted, and the private keys that get it back.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "keystore/algorithms/algorithm.h"
+#include "keystore/custody/header.pb.h"
+
+namespace mortise::keystore {
+
+using Recipients = std::vector<std::unique_ptr<const KeyMaterial>>;
+
+// Public keys or certificates: several as PEM, or one as DER.
+absl::StatusOr<Recipients> ParseRecipients(std::string_view file);
+bool IncludesAll(const Recipients& allowed, const Recipients& wanted);
+
+absl::Status AddRecipients(const Recipients& recipients, core::ByteView file_key,
+                           stored::BackupHeader& header);
+// `private_key` is a file's content, as PEM or DER.
+absl::StatusOr<SecretBytes> FileKeyFor(std::string_view private_key,
+                                       const stored::BackupHeader& header);
+
+}  // namespace mortise::keystore

@@ -1,0 +1,52 @@
+// Making a new store from a backup.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "keystore/base/options.h"
+#include "keystore/base/secure_memory.h"
+
+namespace mortise::keystore {
+
+struct BackupSource {
+  std::string file;  // "-" is standard input.
+  // One of these three opens it.
+  std::string_view passphrase{};
+  std::string_view private_key{};  // PEM or DER.
+  std::string_view file_key{};     // In hex, from ExtractFileKey.
+  // Of the store that made it. A backup to a public key, which anyone could make, needs it.
+  std::string fingerprint{};
+};
+
+struct BackupSummary {
+  std::string store_id;
+  std::string fingerprint;
+  absl::Time create_time;
+  std::uint64_t keys = 0;
+  // What the store had and the backup lacks, in words: the first 1,000, of `gap_count`.
+  std::vector<std::string> gaps{};
+  std::uint64_t gap_count = 0;
+};
+
+struct Restored {
+  BackupSummary backup;
+  std::string store_id;  // The new one.
+};
+
+// All or nothing, in bounded memory. It overwrites nothing.
+absl::StatusOr<Restored> Restore(const BackupSource& source, const InitOptions& target);
+
+struct ExtractedFileKey {
+  BackupSummary backup;
+  SecretBytes hex;
+};
+
+// Checks the whole backup, and gives the key that opens it and no other. So the private key that
+// opens a whole fleet's backups need not go to the box that restores one.
+absl::StatusOr<ExtractedFileKey> ExtractFileKey(const BackupSource& source);
+
+}  // namespace mortise::keystore

@@ -1,0 +1,30 @@
+// A chain of certificates: as a CA sends it, and as it is stored.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "keystore/algorithms/algorithm.h"
+#include "keystore/records/records.h"
+
+namespace mortise::keystore {
+
+// Well-formed certificates in DER, all different.
+using Certificates = std::vector<std::string>;
+
+// From PEM, from DER end to end, or from the PKCS#7 that EST and Windows send.
+absl::StatusOr<Certificates> ReadCertificates(std::string_view file);
+
+// The id that a version has if it holds the certified key. Empty if `algorithm` cannot hold it.
+std::string CertifiedVersionId(const std::string& certificate, const Algorithm& algorithm);
+
+// Starts from `leaf`, and follows the signatures. Fails if any certificate is left over.
+absl::StatusOr<stored::CertificateChain> OrderChain(Certificates certificates, std::size_t leaf);
+
+// When the first of them expires, in seconds since 1970.
+std::int64_t ExpiryOf(const stored::CertificateChain& chain);
+
+}  // namespace mortise::keystore

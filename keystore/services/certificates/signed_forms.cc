@@ -1,0 +1,121 @@
+#include "keystore/services/certificates/signed_forms.h"
+
+#include "core/encoding/algorithm_identifier.h"
+#include "core/hash/hash.h"
+#include "core/hash/sha2.h"
+#include "core/host/system_random.h"
+#include "keystore/algorithms/key_type.h"
+#include "keystore/services/certificates/der_text.h"
+#include "mortise/v1/crypto.pb.h"
+
+namespace mortise::keystore {
+namespace {
+
+using core::DerTag;
+
+std::string DerSmallInteger(char value) { return Der(DerTag::kInteger, {&value, 1}); }
+std::string DerTrue() { return Der(DerTag::kBoolean, "\xff"); }
+
+// RFC 5280 has two-digit years until 2049.
+std::string DerTime(absl::Time time) {
+  const std::string text = absl::FormatTime("%Y%m%d%H%M%SZ", time, absl::UTCTimeZone());
+  return text < "2050" ? Der(DerTag::kUtcTime, text.substr(2))
+                       : Der(DerTag::kGeneralizedTime, text);
+}
+
+std::string DerExtension(std::string_view oid, bool critical, const std::string& value) {
+  return DerSequence(DerOid(oid) + (critical ? DerTrue() : "") + Der(DerTag::kOctetString, value));
+}
+
+std::string AltNamesExtension(const SubjectNames& names) {
+  if (names.alt_names.empty()) return "";
+  return DerExtension("2.5.29.17", /*critical=*/!names.has_subject(), DerSequence(names.alt_names));
+}
+
+// The first 160 bits of the SHA-256 of the SubjectPublicKeyInfo.
+std::string KeyIdentifier(const std::string& public_key) {
+  std::string digest(core::Sha256::kDigestBytes, '\0');
+  core::Digest(core::Sha256::kId, core::AsBytes(public_key), core::AsMutableBytes(digest));
+  return digest.substr(0, 20);
+}
+
+std::string SelfSignedExtensions(const std::string& public_key, bool is_ca) {
+  // A count of unused bits, and then digitalSignature; for a CA also keyCertSign and cRLSign.
+  const std::string usage = Der(DerTag::kBitString, is_ca ? "\x01\x86" : "\x07\x80");
+  const std::string id = KeyIdentifier(public_key);
+  return DerExtension("2.5.29.19", true, DerSequence(is_ca ? DerTrue() : "")) +
+         DerExtension("2.5.29.15", true, usage) +
+         DerExtension("2.5.29.14", false, Der(DerTag::kOctetString, id)) +
+         DerExtension("2.5.29.35", false, DerSequence(Der(core::PrimitiveTag(0), id)));
+}
+
+std::string RandomSerial() {
+  std::string serial(16, '\0');
+  host::SystemRandom().Fill(core::AsMutableBytes(serial));
+  serial[0] = static_cast<char>((serial[0] & 0x3f) | 0x40);  // Positive, and of full length.
+  return Der(DerTag::kInteger, serial);
+}
+
+// The AlgorithmIdentifier of what SignForm makes. RSA uses PKCS#1 v1.5, which every CA takes.
+std::string SignatureAlgorithmOf(const Algorithm& algorithm) {
+  const std::size_t hash_bytes = core::DigestBytes(algorithm.default_hash);
+  const int step = hash_bytes == 32 ? 0 : hash_bytes == 48 ? 1 : 2;  // The OIDs are consecutive.
+  switch (algorithm.key_type()->kind) {
+    case core::KeyKind::kEd25519:
+      return DerSequence(DerOid(core::kEd25519Oid));
+    case core::KeyKind::kEd448:
+      return DerSequence(DerOid(core::kEd448Oid));
+    case core::KeyKind::kRsa:
+      return DerSequence(DerOid(Concat("1.2.840.113549.1.1.", 11 + step)) + Der(DerTag::kNull, ""));
+    default:
+      return DerSequence(DerOid(Concat("1.2.840.10045.4.3.", 2 + step)));
+  }
+}
+
+absl::StatusOr<std::string> PublicKeyInfoOf(const KeyMaterial& key) {
+  v1::GetPublicKeyResponse public_key;
+  RETURN_IF_ERROR(key.GetPublicKey(&public_key));
+  if (!public_key.der().empty()) return public_key.der();
+  return Error(reason::kWrongAlgorithm, "X.509 has no name for ", key.algorithm().name,
+               ": use a key such as ecdsa-p256 or ed25519");
+}
+
+absl::StatusOr<std::string> SignForm(const KeyMaterial& key, const std::string& fields) {
+  v1::SignRequest request;
+  request.set_message(DerSequence(fields));
+  if (key.algorithm().fields & kRsaPaddingField) {
+    request.mutable_options()->set_rsa_padding(v1::RSA_PADDING_PKCS1);
+  }
+  v1::SignResponse response;
+  RETURN_IF_ERROR(key.Sign(request, &response));
+  return DerSequence(request.message() + SignatureAlgorithmOf(key.algorithm()) +
+                     DerBitString(response.signature()));
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> MakeCsr(const KeyMaterial& key, const SubjectNames& names) {
+  ASSIGN_OR_RETURN(const std::string public_key, PublicKeyInfoOf(key));
+  std::string attributes;
+  if (!names.alt_names.empty()) {
+    constexpr std::string_view kExtensionRequest = "1.2.840.113549.1.9.14";
+    attributes = DerSequence(DerOid(kExtensionRequest) +
+                             Der(DerTag::kSet, DerSequence(AltNamesExtension(names))));
+  }
+  return SignForm(key, DerSmallInteger(0) + names.subject + public_key +
+                           Der(core::ConstructedTag(0), attributes));
+}
+
+absl::StatusOr<std::string> MakeSelfSigned(const KeyMaterial& key, const SubjectNames& names,
+                                           absl::Time not_before, absl::Time not_after,
+                                           bool is_ca) {
+  ASSIGN_OR_RETURN(const std::string public_key, PublicKeyInfoOf(key));
+  const std::string version = Der(core::ConstructedTag(0), DerSmallInteger(2));
+  const std::string validity = DerSequence(DerTime(not_before) + DerTime(not_after));
+  const std::string extensions = SelfSignedExtensions(public_key, is_ca) + AltNamesExtension(names);
+  return SignForm(key, Concat(version, RandomSerial(), SignatureAlgorithmOf(key.algorithm()),
+                              names.subject, validity, names.subject, public_key,
+                              Der(core::ConstructedTag(3), DerSequence(extensions))));
+}
+
+}  // namespace mortise::keystore

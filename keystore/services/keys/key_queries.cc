@@ -1,0 +1,142 @@
+// The calls of KeyManager that only read.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "keystore/base/checks.h"
+#include "keystore/base/limits.h"
+#include "keystore/base/reasons.h"
+#include "keystore/keyring/key_lookup.h"
+#include "keystore/keyring/keyring.h"
+#include "keystore/keyring/paging.h"
+#include "keystore/services/keys/key_manager.h"
+
+namespace mortise::keystore {
+namespace {
+
+constexpr std::size_t kNamesPerRead = 256;
+constexpr char kAfterEveryCharacter = 0x7f;  // Of a key name.
+
+// A token names the last entry given out, and so nothing that the caller may not read.
+constexpr std::string_view kAfter = "after:";
+
+absl::StatusOr<std::string> ReadPageToken(const std::string& token) {
+  if (token.compare(0, kAfter.size(), kAfter) != 0) return BadPageToken();
+  return token.substr(kAfter.size());
+}
+
+// The least string above `name`.
+std::string Successor(const std::string& name) { return name + '\0'; }
+
+Snapshot::Names ReadNames(Records& records, std::string_view from, std::string_view until) {
+  ASSIGN_OR_RETURN(Records::Reader reader, records.Read());
+  return reader.KeyNames(from, until, kNamesPerRead);
+}
+
+// A damaged key is listed by its name alone. Gives the bytes added.
+absl::StatusOr<std::size_t> AddKey(Records& records, const std::string& name,
+                                   v1::ListKeysResponse& response) {
+  const absl::StatusOr<StoredKey> key = records.ReadKey(name);
+  if (absl::IsNotFound(key.status())) return 0;  // Deleted meanwhile.
+  if (!absl::IsDataLoss(key.status())) RETURN_IF_ERROR(key.status());
+  v1::Key& listed = *response.add_keys();
+  listed.set_name(name);
+  if (key.ok()) key->Describe(listed);
+  return listed.ByteSizeLong();
+}
+
+}  // namespace
+
+absl::Status KeyManager::GetKey(Caller& caller, const v1::GetKeyRequest& request,
+                                v1::GetKeyResponse& response) {
+  RETURN_IF_ERROR(Authorize(caller, Right::kRead, request.name()));
+  ASSIGN_OR_RETURN(const StoredKey key, keyring_.records().ReadKey(request.name()));
+  key.Describe(*response.mutable_key());
+  return absl::OkStatus();
+}
+
+absl::Status KeyManager::ListKeys(Caller& caller, const v1::ListKeysRequest& request,
+                                  v1::ListKeysResponse& response) {
+  if (!request.prefix().empty() && !IsKeyName(request.prefix())) {
+    return Error(reason::kInvalidName, "no key name can start with ", Quote(request.prefix()),
+                 ": a prefix is plain text, without wildcards");
+  }
+  std::string from = request.prefix();
+  const std::string until = request.prefix() + kAfterEveryCharacter;
+  if (!request.page_token().empty()) {
+    ASSIGN_OR_RETURN(const std::string last, ReadPageToken(request.page_token()));
+    if (!IsKeyName(last)) return BadPageToken();
+    from = std::max(from, Successor(last));
+  }
+
+  response.Clear();
+  std::size_t bytes = 0;
+  for (;;) {
+    RETURN_IF_ERROR(caller.CheckWaiting());
+    ASSIGN_OR_RETURN(const auto names, ReadNames(keyring_.records(), from, until));
+    for (const std::string& name : names) {
+      if (!IsKeyName(name) || !caller.May(Right::kRead, name)) continue;
+      if (response.keys_size() == PageSize(request.page_size()) || bytes >= kMaxPageBytes) {
+        response.set_next_page_token(Concat(kAfter, response.keys().rbegin()->name()));
+        return absl::OkStatus();
+      }
+      ASSIGN_OR_RETURN(const std::size_t added, AddKey(keyring_.records(), name, response));
+      bytes += added;
+    }
+    if (names.size() < kNamesPerRead) return absl::OkStatus();
+    from = Successor(names.back());
+  }
+}
+
+absl::Status KeyManager::ListKeyVersions(Caller& caller, const v1::ListKeyVersionsRequest& request,
+                                         v1::ListKeyVersionsResponse& response) {
+  RETURN_IF_ERROR(Authorize(caller, Right::kRead, request.name()));
+  std::uint32_t last = kMaxVersions + 1;
+  if (!request.page_token().empty()) {
+    ASSIGN_OR_RETURN(const std::string digits, ReadPageToken(request.page_token()));
+    if (!absl::SimpleAtoi(digits, &last) || last == 0) return BadPageToken();
+  }
+  ASSIGN_OR_RETURN(Records::Reader reader, keyring_.records().Read());
+  ASSIGN_OR_RETURN(const StoredKey key, reader.Key(request.name()));
+
+  response.Clear();
+  for (std::uint32_t number = std::min(last - 1, key.record.latest_version()); number > 0;
+       --number) {
+    if (response.versions_size() == PageSize(request.page_size())) {
+      response.set_next_page_token(Concat(kAfter, number + 1));
+      break;
+    }
+    // A damaged version is listed by its number alone.
+    const absl::StatusOr<StoredVersion> version = reader.Version(key, number);
+    if (!absl::IsDataLoss(version.status())) RETURN_IF_ERROR(version.status());
+    v1::KeyVersion& listed = *response.add_versions();
+    listed.set_version(number);
+    if (version.ok()) listed = version->record.info();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status KeyManager::GetPublicKey(Caller& caller, const v1::GetPublicKeyRequest& request,
+                                      v1::GetPublicKeyResponse& response) {
+  ASSIGN_OR_RETURN(const VersionHandle key,
+                   FindVersion(keyring_, caller, request.key(), Right::kRead));
+  RETURN_IF_ERROR(key->usable);
+  response.set_version(key->version);
+  return key->material->GetPublicKey(&response);
+}
+
+absl::Status KeyManager::ListAlgorithms(Caller& /*caller*/,
+                                        const v1::ListAlgorithmsRequest& request,
+                                        v1::ListAlgorithmsResponse& response) {
+  response.Clear();
+  if (!request.name().empty()) {
+    ASSIGN_OR_RETURN(const Algorithm* named, FindAlgorithm(request.name()));
+    named->Describe(response.add_algorithms());
+    return absl::OkStatus();
+  }
+  for (const Algorithm* algorithm : AllAlgorithms()) algorithm->Describe(response.add_algorithms());
+  return absl::OkStatus();
+}
+
+}  // namespace mortise::keystore

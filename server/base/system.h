@@ -1,0 +1,59 @@
+// Small conveniences over the operating system.
+#pragma once
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "server/base/reasons.h"
+
+namespace mortise::server {
+
+// Owns a file descriptor, or a negative number.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.Release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (valid()) close(number_);
+  }
+
+  bool valid() const { return number_ >= 0; }
+  int number() const { return number_; }
+  int Release() { return std::exchange(number_, -1); }
+
+ private:
+  int number_;
+};
+
+// The pieces, followed by what errno says.
+template <class... Pieces>
+absl::Status SystemError(const Pieces&... pieces) {
+  const std::string cause = std::generic_category().message(errno);
+  return Error(reason::kSystemError, pieces..., ": ", cause);
+}
+
+// Reads a config or certificate file, of 4 MiB at most.
+absl::StatusOr<std::string> ReadSmallFile(const std::string& path);
+
+// How many processors this process may run on.
+std::size_t ProcessorCount();
+
+// Forbids core dumps and tracing by the same user, takes all the descriptors and locked memory that
+// are allowed, and makes a closed pipe or a file size limit an error instead of a death. Sets up
+// data-independent timing and OpenSSL's random numbers. Call before any thread.
+absl::Status PrepareProcess();
+
+// Fails if too little memory can be locked to hold keys, and has later shortages logged. Call
+// before anything takes secure memory.
+absl::Status RequireLockedMemory();
+
+}  // namespace mortise::server

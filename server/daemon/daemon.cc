@@ -1,0 +1,219 @@
+#include "server/daemon/daemon.h"
+
+#include <atomic>
+#include <ctime>
+
+#include "keystore/algorithms/algorithm.h"
+#include "keystore/custody/custody.h"
+#include "server/access/handshake_check.h"
+#include "server/audit/store_watch.h"
+#include "server/base/notices.h"
+#include "server/daemon/reports.h"
+#include "server/daemon/store_tasks.h"
+#include "server/dispatch/call.h"
+#include "server/services/services.h"
+#include "server/transport/gate.h"
+#include "server/transport/grpc/transport.h"
+#include "server/transport/listener.h"
+
+namespace mortise::server {
+namespace {
+
+absl::StatusOr<Config> LoadConfigAndSetLog(const ConfigSources& sources) {
+  ASSIGN_OR_RETURN(Config config, LoadConfig(sources));
+  ConfigureLog(config.log_level, config.log_format);
+  for (const std::string& warning : config.warnings) WriteLog(LogLevel::kWarning, warning);
+  return config;
+}
+
+absl::StatusOr<TlsMaterial> LoadTls(const TlsFiles& files) {
+  ASSIGN_OR_RETURN(TlsMaterial tls, TlsMaterial::Load(files));
+  for (const auto& [path, expiry] : {std::pair(files.certificate, tls.chain_expiry()),
+                                     std::pair(files.client_ca, tls.client_ca_expiry())}) {
+    if (expiry > std::time(nullptr)) continue;
+    Log(LogLevel::kWarning, "a certificate in ", path, " has expired, or the clock is wrong");
+  }
+  if (const auto due = tls.crl_next_update(); due && *due <= std::time(nullptr)) {
+    Log(LogLevel::kWarning, "a CRL in ", files.client_ca,
+        " is out of date, or the clock is wrong: ",
+        "it stays in force, but may lack later revocations");
+  }
+  return tls;
+}
+
+class RunningDaemon final : public Daemon, private keystore::SealListener {
+ public:
+  RunningDaemon(Setup setup, std::unique_ptr<AuditLog> audit,
+                std::unique_ptr<keystore::KeyStore> store)
+      : sources_(std::move(setup.sources)),
+        config_(std::move(setup.config)),
+        tls_files_(config_.tls),
+        audit_(std::move(audit)),
+        store_(std::move(store)),
+        rules_(Rules(config_.rules, config_.limits.rate)),
+        tls_(setup.tls ? std::make_unique<Published<TlsMaterial>>(*std::move(setup.tls))
+                       : nullptr) {}
+
+  absl::Status Start() {
+    ASSIGN_OR_RETURN(transport_, Transport::Start({router_, environment_, gate_, lanes_,
+                                                   config_.limits, processors_}));
+    store_->gate().AddListener(*this);
+    store_->WatchFitness([this](bool unfit) { transport_->SetStale(unfit); });
+    RETURN_IF_ERROR(ServeMetrics());
+    if (config_.tls_listen) {
+      ASSIGN_OR_RETURN(remote_, Listener::OnTcp(*config_.tls_listen));
+      Serve(*remote_, "mutual TLS", &Gate::AdmitRemote, &Transport::ServeRemote);
+    }
+    ASSIGN_OR_RETURN(
+        local_, Listener::OnUnixSocket(config_.socket, config_.socket_mode, config_.socket_group));
+    Serve(*local_, "local calls", &Gate::AdmitLocal, &Transport::ServeLocal);
+    const keystore::Stats stats = store_->GetStats();
+    Log(LogLevel::kInfo, "mortised " MORTISE_VERSION " is ready: store ", stats.store_id, ", ",
+        stats.keys, " keys, ", config_.rules.size(), " rules");
+    return absl::OkStatus();
+  }
+
+  ~RunningDaemon() override {
+    local_.reset();
+    remote_.reset();
+    if (transport_) transport_->Drain(std::chrono::seconds(config_.drain_seconds));
+    store_->WatchFitness({});
+    store_->gate().RemoveListener(*this);
+  }
+
+  bool Reload() override {
+    const absl::StatusOr<Config> config = LoadConfigAndSetLog(sources_);
+    if (config.ok()) {
+      audit_->Reconfigure(config->audit);
+      if (config->tls_listen) tls_files_ = config->tls;
+      if (config->fixed_settings != config_.fixed_settings) {
+        Log(LogLevel::kWarning, "some of the changed settings take effect only at a restart");
+      }
+    } else {
+      Log(LogLevel::kError, "keeping the old rules: ", config.status().message());
+    }
+    const bool tls_good = ReloadTls();
+    // Last, and even if they are the same: a new edition makes each batch look at its caller again.
+    rules_.Set(config.ok() ? Rules(config->rules, config->limits.rate) : *rules_.Get());
+
+    reload_good_ = config.ok() && tls_good;
+    if (config.ok()) {
+      audit_->RecordChange(
+          WithOptions(AuditEvent("Reload").Number("rules", config->rules.size()), config->audit));
+      Log(LogLevel::kInfo, "reloaded ", config->rules.size(), " rules");
+    }
+    return reload_good_;
+  }
+
+  bool TakePulse() override { return transport_->TakePulse(); }
+  bool sealed() const override { return !store_->gate().is_open(); }
+  void RetryUnseal() override { store_->custody().UnsealAtStart().IgnoreError(); }
+
+ private:
+  void OnUnseal() override { Announce(/*sealed=*/false); }
+  void OnSeal() override { Announce(/*sealed=*/true); }
+  void Announce(bool sealed) {
+    transport_->SetSealed(sealed);
+    Notify(sealed ? "STATUS=Sealed" : "STATUS=Serving");
+  }
+
+  bool ReloadTls() {
+    if (!tls_) return true;
+    absl::StatusOr<TlsMaterial> tls = LoadTls(tls_files_);
+    if (!tls.ok()) {
+      Log(LogLevel::kError, "keeping the old certificates: ", tls.status().message());
+      return false;
+    }
+    tls_->Set(*std::move(tls));
+    Log(LogLevel::kInfo, "reloaded the certificates");
+    return true;
+  }
+
+  void Serve(Listener& listener, const char* what,
+             std::optional<Descriptor> (Gate::*admit)(Descriptor),
+             void (Transport::*serve)(Descriptor)) {
+    listener.Start([this, admit, serve](Descriptor connection) {
+      if (std::optional<Descriptor> admitted = (gate_.*admit)(std::move(connection))) {
+        (*transport_.*serve)(*std::move(admitted));
+      }
+    });
+    Log(LogLevel::kInfo, "serving ", what, " on ", listener.address());
+  }
+
+  absl::Status ServeMetrics() {
+    if (!config_.metrics) return absl::OkStatus();
+    auto exporter = Exporter::Start(*config_.metrics, [this](Report& report) { Fill(report); });
+    if (exporter.ok()) {
+      exporter_ = *std::move(exporter);
+      Log(LogLevel::kInfo, "serving metrics on ", exporter_->address().ToString());
+    } else if (config_.metrics_chosen) {
+      return exporter.status();
+    } else {
+      Log(LogLevel::kWarning, exporter.status().message());
+    }
+    return absl::OkStatus();
+  }
+
+  void Fill(Report& report) {
+    ReportCalls(router_, counts_, report);
+    ReportLanes(lanes_, report);
+    ReportGate(gate_, report);
+    ReportStore(store_->GetStats(), report);
+    ReportMPin(*store_, report);
+    ReportCustody(*store_, report);
+    ReportProcess(report);
+    audit_->Fill(report);
+    report.Gauge("calls_in_flight", "Calls not yet answered.", transport_->calls_in_flight());
+    report.Gauge("streams", "Open Pipeline streams.", transport_->open_streams());
+    report.Gauge("last_reload_successful", "0 while a refused file is not in force.",
+                 reload_good_.load());
+  }
+
+  // Each member uses only those above it.
+  const ConfigSources sources_;
+  const Config config_;  // As it was at the start.
+  const std::size_t processors_ = config_.threads != 0 ? config_.threads : ProcessorCount();
+  TlsFiles tls_files_;
+  std::atomic<bool> reload_good_ = true;
+  const std::unique_ptr<AuditLog> audit_;
+  const std::unique_ptr<keystore::KeyStore> store_;
+  AuditSealWatch seal_watch_{*audit_, *store_};
+  Published<Rules> rules_;
+  const std::unique_ptr<Published<TlsMaterial>> tls_;
+  const HandshakeCheck handshake_check_{tls_.get()};
+  const Router router_ = MakeRouter(*store_, *audit_, [this](Report& report) { Fill(report); });
+  CallCounts counts_{router_.methods().size(), keystore::AllAlgorithms().size()};
+  RateLimiter rate_limiter_;
+  const CallEnvironment environment_{rules_, counts_, store_->gate(), rate_limiter_, *audit_};
+  Gate gate_{config_.limits, rules_, tls_.get()};
+  Lanes lanes_{processors_, config_.limits.queued_calls};
+  std::unique_ptr<Transport> transport_;
+  std::unique_ptr<Exporter> exporter_;
+  std::unique_ptr<Listener> remote_;
+  std::unique_ptr<Listener> local_;
+};
+
+}  // namespace
+
+absl::StatusOr<Setup> Setup::Load(const ConfigSources& sources) {
+  Setup setup;
+  setup.sources = sources;
+  ASSIGN_OR_RETURN(setup.config, LoadConfigAndSetLog(sources));
+  if (setup.config.tls_listen) {
+    ASSIGN_OR_RETURN(setup.tls, LoadTls(setup.config.tls));
+  }
+  return setup;
+}
+
+absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(Setup setup, const CommandLine& line) {
+  auto audit = std::make_unique<AuditLog>(setup.config.audit);
+  // First, so that a second daemon on the store is refused before it touches the first's socket.
+  ASSIGN_OR_RETURN(auto store,
+                   OpenToServe(line, WithAuditedRotations(StoreOptions(setup.config), *audit)));
+  auto daemon =
+      std::make_unique<RunningDaemon>(std::move(setup), std::move(audit), std::move(store));
+  RETURN_IF_ERROR(daemon->Start());
+  return daemon;
+}
+
+}  // namespace mortise::server

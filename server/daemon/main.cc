@@ -1,0 +1,125 @@
+#include <systemd/sd-daemon.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "core/host/processor.h"
+#include "keystore/algorithms/algorithm.h"
+#include "keystore/store/key_store.h"
+#include "server/base/notices.h"
+#include "server/base/system.h"
+#include "server/daemon/command_line.h"
+#include "server/daemon/daemon.h"
+#include "server/daemon/store_tasks.h"
+
+namespace mortise::server {
+namespace {
+
+int Fail(const absl::Status& status) {
+  Log(LogLevel::kError, status.message());
+  return keystore::HasReason(status, reason::kBadConfig) ? kExitUsage : kExitFailure;
+}
+
+absl::Status SelectAndTestKernels() {
+  const bool selected = host::SelectKernelsFromEnvironment();
+  std::string known;
+  std::string active;
+  for (const host::NamedFeature& feature : host::FeatureNames()) {
+    known += Concat(" ", feature.name);
+    if (core::HasFeatures(feature.feature)) active += Concat(" ", feature.name);
+  }
+  if (!selected) {
+    return Error(reason::kBadConfig,
+                 "MORTISE_MASK_FEATURES must list, with commas, some of:", known);
+  }
+  RETURN_IF_ERROR(keystore::RunSelfTests());
+  Log(LogLevel::kInfo, "self-tests passed on the kernels:", active.empty() ? " portable" : active);
+  return absl::OkStatus();
+}
+
+// The certificates need not exist yet, so it reads only the settings.
+absl::Status RunTask(absl::Status (*task)(const CommandLine&, const Config&),
+                     const CommandLine& line) {
+  ASSIGN_OR_RETURN(const Config config, LoadConfig(line.sources));
+  ConfigureLog(config.log_level, config.log_format);
+  RETURN_IF_ERROR(SelectAndTestKernels());
+  return task(line, config);
+}
+
+absl::Status CheckConfig(const CommandLine& line) {
+  ASSIGN_OR_RETURN(const Setup setup, Setup::Load(line.sources));
+  std::printf("The settings are good: %zu rules, TCP %s.\n", setup.config.rules.size(),
+              setup.tls ? "with mutual TLS" : "off");
+  return absl::OkStatus();
+}
+
+// Returns the next signal. Meanwhile it feeds systemd's watchdog if there is one, and gives a TPM
+// or a key file that was late another chance.
+int AwaitSignal(const sigset_t& signals, Daemon& daemon) {
+  absl::Duration pause = absl::Seconds(5);
+  std::uint64_t microseconds = 0;
+  const bool watched = sd_watchdog_enabled(0, &microseconds) > 0;
+  if (watched) pause = std::min(pause, absl::Microseconds(microseconds / 2));
+  const timespec interval = absl::ToTimespec(pause);
+  while (true) {
+    if (watched && daemon.TakePulse()) Notify("WATCHDOG=1");
+    const int signal = sigtimedwait(&signals, nullptr, &interval);
+    if (signal > 0) return signal;
+    daemon.RetryUnseal();
+  }
+}
+
+void NotifyReady(const Daemon& daemon, bool reload_good) {
+  Notify(Concat("READY=1\nSTATUS=", daemon.sealed() ? "Sealed" : "Serving",
+                reload_good ? "" : ", but the last reload was refused"));
+}
+
+absl::Status Serve(const CommandLine& line) {
+  // Before the first thread, so that every one inherits the mask.
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  DetachLog();
+
+  ASSIGN_OR_RETURN(Setup setup, Setup::Load(line.sources));
+  RETURN_IF_ERROR(SelectAndTestKernels());
+  ASSIGN_OR_RETURN(auto daemon, Daemon::Start(std::move(setup), line));
+  NotifyReady(*daemon, /*reload_good=*/true);
+  while (AwaitSignal(signals, *daemon) == SIGHUP) {
+    Notify("RELOADING=1");
+    const bool reload_good = daemon->Reload();
+    daemon->RetryUnseal();
+    NotifyReady(*daemon, reload_good);
+  }
+  Notify("STOPPING=1");
+  Log(LogLevel::kInfo, "stopping");
+  daemon.reset();
+  Log(LogLevel::kInfo, "stopped");
+  FlushNotices();
+  return absl::OkStatus();
+}
+
+absl::Status Run(const CommandLine& line) {
+  RETURN_IF_ERROR(PrepareProcess());
+  if (!line.check_config) RETURN_IF_ERROR(RequireLockedMemory());
+  if (line.init) return RunTask(InitStore, line);
+  if (!line.restore.empty()) return RunTask(RestoreStore, line);
+  if (!line.extract_backup_key.empty()) return RunTask(ExtractBackupKey, line);
+  if (line.check) return RunTask(CheckStore, line);
+  return line.check_config ? CheckConfig(line) : Serve(line);
+}
+
+}  // namespace
+}  // namespace mortise::server
+
+int main(int argc, char** argv) {
+  using namespace mortise::server;
+  const std::variant<CommandLine, int> line = ParseCommandLine(argc, argv);
+  if (const int* exit_code = std::get_if<int>(&line)) return *exit_code;
+  const absl::Status outcome = Run(std::get<CommandLine>(line));
+  const int exit_code = outcome.ok() ? 0 : Fail(outcome);
+  FlushLog();
+  return exit_code;
+}

@@ -1,0 +1,199 @@
+#include "server/daemon/reports.h"
+
+#include <unistd.h>
+
+#include <ctime>
+#include <fstream>
+#include <limits>
+
+#include "core/host/processor.h"
+#include "keystore/algorithms/algorithm.h"
+#include "keystore/algorithms/known_key.h"
+#include "keystore/custody/custody.h"
+#include "keystore/services/backup/backups.h"
+#include "keystore/services/mpin/realms.h"
+#include "keystore/store/key_store.h"
+#include "server/base/log.h"
+#include "server/dispatch/router.h"
+#include "server/metrics/call_counts.h"
+#include "server/transport/gate.h"
+
+namespace mortise::server {
+namespace {
+
+const std::time_t kStartTime = std::time(nullptr);
+
+void ReportTally(const Tally<std::uint64_t>& tally, const Labels& labels, Report& report) {
+  for (std::size_t code = 0; code < kStatusCodes; ++code) {
+    Labels with_status = labels;
+    with_status.emplace_back("status", absl::StatusCodeToString(absl::StatusCode(code)));
+    if (tally.calls[code] > 0) {
+      report.Counter("calls_total", "Calls answered.", tally.calls[code], with_status);
+    }
+    if (tally.batched[code] > 0) {
+      report.Counter("batched_operations_total", "Operations inside Batch and Pipeline.",
+                     tally.batched[code], with_status);
+    }
+  }
+  std::vector<Report::Bucket> buckets;
+  std::uint64_t count = 0;
+  for (const std::int64_t bound : kLatencyBoundsMicroseconds) {
+    count += tally.latencies[buckets.size()];
+    buckets.push_back({static_cast<double>(bound) / 1e6, count});
+  }
+  count += tally.latencies.back();
+  buckets.push_back({std::numeric_limits<double>::infinity(), count});
+  if (count == 0) return;
+  report.Histogram("call_duration_seconds", "From a whole request to its answer.", buckets,
+                   static_cast<double>(tally.nanoseconds) / 1e9, labels);
+}
+
+void ReportConnections(Connections& connections, const char* listener, Report& report) {
+  const Labels labels = {{"listener", listener}};
+  report.Gauge("connections", "Open connections.", connections.CountOpen(), labels);
+  report.Counter("connections_refused_total", "Connections closed for want of room.",
+                 connections.refused(), labels);
+}
+
+}  // namespace
+
+void ReportCalls(const Router& router, const CallCounts& counts, Report& report) {
+  const std::vector<const keystore::Algorithm*>& algorithms = keystore::AllAlgorithms();
+  for (const Method& method : router.methods()) {
+    const auto add = [&](CallCounts::AlgorithmIndex index, const std::string& algorithm) {
+      if (const auto tally = counts.Sum(method.index, index)) {
+        ReportTally(*tally, {{"operation", method.name}, {"algorithm", algorithm}}, report);
+      }
+    };
+    add(std::nullopt, "none");
+    for (std::size_t i = 0; i < algorithms.size(); ++i) add(i, algorithms[i]->name);
+  }
+}
+
+void ReportLanes(Lanes& lanes, Report& report) {
+  for (const Lane lane : kQueuedLanes) {
+    report.Gauge("queued_calls", "Slow calls that wait for a thread.", lanes[lane].waiting(),
+                 {{"lane", std::string(NameOf(lane))}});
+  }
+}
+
+void ReportGate(Gate& gate, Report& report) {
+  ReportConnections(gate.local_connections(), "unix", report);
+  if (gate.tls() == nullptr) return;
+  ReportConnections(gate.remote_connections(), "tls", report);
+  const std::shared_ptr<const TlsMaterial> tls = gate.tls()->Get();
+  for (const auto& [file, expiry] : {std::pair("certificate", tls->chain_expiry()),
+                                     std::pair("client_ca", tls->client_ca_expiry())}) {
+    report.Gauge("tls_expiry_timestamp_seconds", "When the file's first certificate expires.",
+                 expiry, {{"file", file}});
+  }
+  if (const std::optional<std::int64_t> due = tls->crl_next_update()) {
+    report.Gauge("tls_crl_next_update_timestamp_seconds",
+                 "When the first CRL of tls.client_ca is due to be replaced.", *due);
+  }
+}
+
+void ReportStore(const keystore::Stats& stats, Report& report) {
+  report.Gauge("store_info", "The store's id.", 1, {{"id", stats.store_id}});
+  report.Gauge("keys", "Keys in the store.", stats.keys);
+  report.Gauge("keys_memory_only", "Keys with a lifetime.", stats.memory_only_keys);
+  report.Gauge("keys_certified", "Keys whose primary version has a chain.", stats.certified_keys);
+  report.Gauge("certificate_renewals_staged", "Those with a newer version waiting.",
+               stats.staged_renewals);
+  if (stats.first_certificate_expiry) {
+    report.Gauge("certificate_expiry_timestamp_seconds", "When the first of those chains expires.",
+                 *stats.first_certificate_expiry);
+  }
+  report.Gauge("keys_damaged", "Keys found to have a damaged record.", stats.damaged_keys);
+  report.Gauge("keys_near_use_limit", "Keys that have encrypted 2^31 messages in one version.",
+               stats.keys_near_use_limit);
+  report.Counter("automatic_rotations_total", "Rotations by timer or by use count.",
+                 stats.automatic_rotations_total);
+  report.Counter("automatic_rotation_failures_total", "Such rotations that failed.",
+                 stats.automatic_rotation_failures_total);
+
+  report.Gauge("cache_keys", "Keys in the cache.", stats.cached_keys);
+  report.Gauge("cache_versions", "Unsealed key versions in the cache.", stats.cached_versions);
+  report.Counter("cache_hits_total", "Lookups that the cache answered.", stats.cache_hits_total);
+  report.Counter("cache_misses_total", "Lookups that read the store.", stats.cache_misses_total);
+  report.Counter("cache_evictions_total", "Entries dropped for room.", stats.cache_evictions_total);
+
+  report.Gauge("store_writable", "0 from a failed write until one succeeds.", stats.writable);
+  report.Gauge("store_replaced", "1 while the store's file is not the one that was opened.",
+               stats.replaced);
+  report.Gauge("store_format", "The store's format, or 0 until it has been unsealed.",
+               stats.format);
+  report.Gauge("replica_stale", "1 while a replica cannot confirm its cache.", stats.stale);
+  report.Gauge("standby_lost", "1 while the database's synchronous standby confirms no commit.",
+               stats.standby_lost);
+  report.Counter("store_writes_total", "Changes made durable.", stats.writes_total);
+  report.Counter("store_write_failures_total", "Writes that failed.", stats.write_failures_total);
+  report.Counter("store_read_failures_total", "Reads that failed.", stats.read_failures_total);
+}
+
+void ReportMPin(keystore::KeyStore& store, Report& report) {
+  constexpr const char* kOutcomes[] = {"unrecorded", "accepted", "wrong_proof", "locked",
+                                       "revoked",    "replayed", "expired"};
+  static_assert(std::size(kOutcomes) == v1::Outcome_ARRAYSIZE);
+  const keystore::MPinStats stats = store.mpin().GetStats();
+  for (std::size_t i = 0; i < std::size(kOutcomes); ++i) {
+    report.Counter("mpin_logins_total", "Well-formed M-Pin logins.", stats.outcomes_total[i],
+                   {{"outcome", kOutcomes[i]}});
+  }
+  report.Counter("mpin_lockouts_total", "Failed logins that locked their identity.",
+                 stats.lockouts_total);
+  report.Gauge("mpin_pending_challenges", "Challenges that wait for an answer.",
+               stats.pending_challenges);
+  report.Counter("mpin_dropped_challenges_total", "Challenges dropped for room.",
+                 stats.dropped_challenges_total);
+}
+
+void ReportCustody(keystore::KeyStore& store, Report& report) {
+  keystore::TrustedCaller daemon;
+  v1::GetStatusResponse status;
+  store.custody().GetStatus(daemon, {}, status).IgnoreError();
+  report.Gauge("sealed", "1 while the store is sealed.", status.sealed());
+  report.Counter("unseal_failures_total", "Unseal calls that did not open the store.",
+                 store.custody().failed_unseals());
+  report.Gauge("root_key_generation", "How many root keys the store has had.",
+               status.root_generation());
+  report.Gauge("root_rotation_unfinished", "1 while records may be under the previous root key.",
+               status.root_rotation_unfinished());
+  report.Gauge("last_backup_timestamp_seconds", "When a backup was last read to its end, or 0.",
+               store.backups().last_finished());
+}
+
+void ReportProcess(Report& report) {
+  report.Gauge("build_info", "The daemon's version.", 1, {{"version", MORTISE_VERSION}});
+  report.Gauge("start_timestamp_seconds", "When the daemon started.", kStartTime);
+  report.Counter("log_dropped_lines_total", "Log lines that standard error did not take.",
+                 DroppedLogLines());
+  for (const host::NamedFeature& feature : host::FeatureNames()) {
+    if (!core::HasFeatures(feature.feature)) continue;
+    report.Gauge("processor_feature_info", "Processor features that the kernels may use.", 1,
+                 {{"feature", std::string(feature.name)}});
+  }
+  for (const keystore::Algorithm* algorithm : keystore::AllAlgorithms()) {
+    report.Gauge("kernel_info", "The code that serves each algorithm.", 1,
+                 {{"algorithm", algorithm->name}, {"kernel", std::string(algorithm->kernel())}});
+  }
+
+  std::uint64_t total_pages = 0;
+  std::uint64_t resident_pages = 0;
+  if (std::ifstream("/proc/self/statm") >> total_pages >> resident_pages) {
+    report.Gauge("resident_memory_bytes", "The daemon's resident memory.",
+                 resident_pages * getpagesize());
+  }
+  report.Gauge("verify_table_bytes", "Tables for public keys in frequent use.",
+               keystore::KnownKey::bytes_in_use());
+  const keystore::SecureMemoryUsage secure = keystore::GetSecureMemoryUsage();
+  for (const auto& [state, bytes] :
+       {std::pair("locked", secure.locked_bytes), std::pair("unlocked", secure.unlocked_bytes)}) {
+    report.Gauge("key_memory_bytes", "Pages of key material, by whether they can be swapped out.",
+                 bytes, {{"state", state}});
+  }
+  report.Counter("key_memory_overflows_total", "Buffers for secrets that could not be locked.",
+                 secure.overflows_total);
+}
+
+}  // namespace mortise::server

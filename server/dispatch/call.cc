@@ -1,0 +1,186 @@
+#include "server/dispatch/call.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "keystore/base/limits.h"
+#include "server/base/log.h"
+#include "server/base/reasons.h"
+
+namespace mortise::server {
+
+Call::Call(const CallEnvironment& environment, const Method& method, Carrier& carrier)
+    : environment_(environment), method_(method), carrier_(carrier) {}
+
+absl::Status Call::Admit() {
+  // Read first, so that a reload from here on is noticed.
+  const std::uint64_t edition = environment_.rules.edition();
+
+  ASSIGN_OR_RETURN(principal_, carrier_.Identify());
+  rules_ = environment_.rules.Get();
+  grants_ = rules_->For(*principal_);
+  if (!grants_.known()) {
+    return Error(reason::kUnknownCaller, "no access rule names ", Name(),
+                 ": add a [[rule]] to the daemon's config, and reload it");
+  }
+  admitted_edition_ = edition;
+  return absl::OkStatus();
+}
+
+absl::Status Call::AdmitAgainAfterReload() {
+  return admitted_edition_ == environment_.rules.edition() ? absl::OkStatus() : Admit();
+}
+
+absl::Status Call::Decode(std::string_view bytes) {
+  using Verdict = WireScanner::Verdict;
+  constexpr std::size_t kMaxFastBytes = 64 << 10;
+
+  const Verdict verdict = method_.scanner.Scan(bytes);
+  if (verdict == Verdict::kTooManyFields) {
+    return Error(reason::kTooManyFields, "the request has more than ", WireScanner::kMaxFields,
+                 " fields: send less at a time");
+  }
+  Message* const request = method_.request_prototype.New(&arena_);
+  if (verdict == Verdict::kMalformed ||
+      !request->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    return Error(reason::kMalformedRequest, "the request is not a ", request->GetTypeName(),
+                 " in protobuf's encoding, with its strings in UTF-8");
+  }
+  request_ = request;
+  RETURN_IF_ERROR(ChargeRate());
+  has_unknown_fields_ = verdict == Verdict::kUnknownField;
+  if (has_unknown_fields_ && !method_.count_operations) {
+    RETURN_IF_ERROR(RefuseUnknownFields(*request_));
+    // Parsing drops those of a map's entry, and of a oneof's member that a later one replaced.
+    return Error(reason::kUnknownField, "the request has a field that this daemon does not know");
+  }
+  lane_ = std::max(method_.choose_lane(*this, *request_),
+                   bytes.size() > kMaxFastBytes ? Lane::kBulk : Lane::kFast);
+  // The threads that read requests also answer for health, and so never wait for the audit log.
+  if (environment_.audit.Delays(method_.count_operations ? AuditKind::kUse : method_.audit)) {
+    lane_ = std::max(lane_, Lane::kBulk);
+  }
+  return absl::OkStatus();
+}
+
+// Before the call is queued, so that a caller over its rate takes no place in a lane.
+absl::Status Call::ChargeRate() {
+  const std::size_t rate = grants_.rate();
+  if (rate == 0) return absl::OkStatus();
+  const std::size_t wanted =
+      method_.count_operations ? std::max<std::size_t>(method_.count_operations(*request_), 1) : 1;
+  const std::size_t granted = environment_.rate_limiter.Take(Name(), rate, wanted, start_);
+  if (granted == wanted) return absl::OkStatus();
+  allowance_ = granted;
+  over_rate_ = Error(reason::kRateLimited, Name(), " may do ", rate,
+                     " operations a second: try again shortly, or raise its rate");
+  const bool keeps_its_stream = method_.streaming && method_.count_operations;
+  return granted > 0 || keeps_its_stream ? absl::OkStatus() : over_rate_;
+}
+
+absl::Status Call::Run() {
+  RETURN_IF_ERROR(CheckWaiting());
+  if (!method_.streaming) RETURN_IF_ERROR(AdmitAgainAfterReload());
+  response_ = method_.response_prototype.New(&arena_);
+  if (method_.works_sealed) return Handle(method_, *request_, *response_);
+  const keystore::SealGate::Pass pass = environment_.seal_gate.Enter();
+  return pass ? Handle(method_, *request_, *response_) : keystore::SealedError();
+}
+
+absl::Status Call::Handle(const Method& method, const Message& request, Message& response) {
+  AuditLog& audit = environment_.audit;
+  handling_ = &method;
+  handled_request_ = &request;
+  if (method.audit == AuditKind::kAlways) {
+    RETURN_IF_ERROR(audit.Announce(SubjectOf(method, &request)));
+  }
+  const Lane lane = lane_;
+  absl::Status outcome = method.handle(*this, request, response);
+  const bool changed = std::exchange(changed_a_key_, false);
+  if (!outcome.ok() || lane_ != lane) return outcome;
+  if (!changed && method.audit != AuditKind::kLogin && !audit.Records(method.audit)) return outcome;
+  return audit.RecordSuccess(SubjectOf(method, &request), changed, response);
+}
+
+absl::Status Call::Accept(const Method& method, const Message& request, const Message& response,
+                          std::optional<std::size_t> algorithm) {
+  algorithm_ = algorithm;
+  if (!environment_.audit.Records(method.audit)) return absl::OkStatus();
+  return environment_.audit.RecordSuccess(SubjectOf(method, &request), false, response);
+}
+
+absl::Status Call::BeginChange() const {
+  const bool announced =
+      std::exchange(changed_a_key_, true) || handling_->audit == AuditKind::kAlways;
+  if (announced) return absl::OkStatus();
+  return environment_.audit.Announce(SubjectOf(*handling_, handled_request_));
+}
+
+// The threads that read requests must not wait, so a single call is run again in a lane. On a
+// shared store a batch is in one from the start.
+bool Call::BeginCatchingUp() {
+  if (lane_ != Lane::kFast) return !std::exchange(has_caught_up_, true);
+  lane_ = Lane::kRead;
+  return false;
+}
+
+// A single call is run again in a lane that suits the length of its search. A batch cannot be run
+// twice, so one that may search is in a queued lane from the start.
+bool Call::MaySearchAnotherVersion() {
+  constexpr std::size_t kShortSearch = 256;
+  const Lane fitting = ++searched_versions_ <= kShortSearch ? Lane::kBulk : Lane::kBackground;
+  if (method_.count_operations || lane_ >= fitting) {
+    return searched_versions_ <= keystore::kMaxSearchedVersions;
+  }
+  lane_ = fitting;
+  searched_versions_ = 0;
+  return false;
+}
+
+// A seal waits for the calls in progress, so slow ones give up.
+absl::Status Call::CheckWaiting() const {
+  if (!method_.works_sealed && !environment_.seal_gate.is_open()) return keystore::SealedError();
+  return carrier_.CheckWaiting();
+}
+
+void Call::Record(const absl::Status& outcome) {
+  environment_.counts.AddCall(method_.index, algorithm_, outcome.code(),
+                              std::chrono::steady_clock::now() - start_);
+  if (!outcome.ok()) RecordFailure(method_, request_, outcome);
+}
+
+absl::Status Call::BeginOperation() {
+  RETURN_IF_ERROR(AdmitAgainAfterReload());
+  if (allowance_ == 0) return over_rate_;
+  --allowance_;
+  return absl::OkStatus();
+}
+
+void Call::RecordOperation(const Method& as_single_call, const Message* failed_request,
+                           const absl::Status& outcome) {
+  environment_.counts.AddBatched(as_single_call.index, algorithm_, outcome.code());
+  algorithm_.reset();
+  if (!outcome.ok()) RecordFailure(as_single_call, failed_request, outcome);
+}
+
+std::string_view Call::Name() const {
+  return principal_ ? std::string_view(principal_->name) : "an unknown caller";
+}
+
+AuditSubject Call::SubjectOf(const Method& method, const Message* request) const {
+  return {Name(), method.name, method.audit, request};
+}
+
+void Call::RecordFailure(const Method& method, const Message* request,
+                         const absl::Status& outcome) const {
+  // What is over the rate must cost little, so it is counted without its details.
+  environment_.audit.RecordFailure(SubjectOf(method, outcome == over_rate_ ? nullptr : request),
+                                   outcome);
+  const bool ours = absl::IsInternal(outcome) || absl::IsUnknown(outcome);
+  const LogLevel level = ours ? LogLevel::kError : LogLevel::kDebug;
+  if (!IsLogged(level)) return;
+  Log(level, method.name, " by ", Name(), " failed with ", keystore::ReasonOf(outcome), ": ",
+      outcome.message());
+}
+
+}  // namespace mortise::server

@@ -1,0 +1,89 @@
+// The table of methods. A service fills it with one line for each, and needs no gRPC.
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <string>
+#include <type_traits>
+
+#include "absl/status/status.h"
+#include "server/audit/kinds.h"
+#include "server/dispatch/lanes.h"
+#include "server/dispatch/unknown_fields.h"
+
+namespace mortise::keystore {
+class Caller;
+}
+
+namespace mortise::server {
+
+class Call;
+using Message = google::protobuf::Message;
+
+struct Method {
+  // Finds the method of mortise.v1 that takes this request.
+  Method(std::size_t position, const Message& empty_request, const Message& empty_response);
+
+  const std::size_t index;
+  const Message& request_prototype;
+  const Message& response_prototype;
+  const WireScanner scanner;
+  std::string service;  // "mortise.v1.CryptoService"
+  std::string name;     // "Sign"
+  std::string path;     // "/mortise.v1.CryptoService/Sign"
+  bool streaming;       // Each request on the stream is a Call, and has one response.
+  AuditKind audit;
+
+  std::function<Lane(Call&, const Message&)> choose_lane;
+  std::function<absl::Status(Call&, const Message&, Message&)> handle;
+  // Set for a batch, whose operations each fail on their own: for an unknown field, or the rate.
+  std::function<std::size_t(const Message&)> count_operations;
+  // If not, the store stays unsealed while the handler runs, and a sealed one refuses the call.
+  bool works_sealed = false;
+};
+
+class Router {
+ public:
+  // `handler` is absl::Status(Call&, const Request&, Response&), and `lane` is a Lane or a
+  // Lane(Call&, const Request&), which must be quick.
+  template <class Request, class Response, class Handler, class LaneChoice>
+  Method& Add(const Handler& handler, const LaneChoice& lane) {
+    Method& method = methods_.emplace_back(methods_.size(), Request::default_instance(),
+                                           Response::default_instance());
+    method.handle = [handler = std::decay_t<Handler>(handler)](Call& call, const Message& request,
+                                                               Message& response) {
+      return handler(call, static_cast<const Request&>(request), static_cast<Response&>(response));
+    };
+    if constexpr (std::is_same_v<LaneChoice, Lane>) {
+      method.choose_lane = [lane](Call& /*call*/, const Message& /*request*/) { return lane; };
+    } else {
+      method.choose_lane = [lane = std::decay_t<LaneChoice>(lane)](Call& call,
+                                                                   const Message& request) {
+        return lane(call, static_cast<const Request&>(request));
+      };
+    }
+    return method;
+  }
+
+  // For a call that the key store answers whole.
+  template <class Object, class Request, class Response, class LaneChoice = Lane>
+  Method& Add(Object& object,
+              absl::Status (Object::*function)(keystore::Caller&, const Request&, Response&),
+              LaneChoice lane = Lane::kFast) {
+    const auto handler = [&object, function](auto& call, const Request& request,
+                                             Response& response) {
+      return (object.*function)(call, request, response);
+    };
+    return Add<Request, Response>(handler, lane);
+  }
+
+  const std::deque<Method>& methods() const { return methods_; }
+
+ private:
+  std::deque<Method> methods_;
+};
+
+}  // namespace mortise::server

@@ -1,0 +1,249 @@
+// Damages one byte of a small store at a time. Every answer is then the right one or DATA_LOSS.
+//
+// It tries a seeded sample of the bytes that are in use. With MORTISE_DAMAGE_EVERY_BYTE set, it
+// tries each of them.
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "keystore/keyring/keyring.h"
+#include "keystore/records/walk.h"
+#include "keystore/services/keys/token_view.h"
+#include "tests/keystore/support/store_test.h"
+#include "tests/support/bytes.h"
+
+namespace mortise::test {
+namespace {
+
+constexpr std::size_t kPageBytes = 4096;
+constexpr char kLost[] = "DATA_LOSS";
+constexpr const char* kSmallKeys[] = {"disabled", "plain", "protected", "timed", "with-id"};
+constexpr const char* kPeople[] = {"ada", "bob", "eve", "mallory", "newcomer"};
+
+// Each answer, by the key or identity that it is about and then the question.
+using Answers = std::map<std::pair<std::string, std::string>, std::string>;
+
+// What a backup would hold and what it would report, by key and record.
+class WalkedRecords final : public keystore::RecordVisitor {
+ public:
+  Answers answers;
+
+ private:
+  void OnKey(const keystore::StoredKey& key) override {
+    answers[{key.name, "key"}] = key.record.DebugString();
+  }
+  void OnPart(const keystore::StoredKey& key, std::string_view name,
+              keystore::SecretBytes plaintext) override {
+    answers[{key.name, std::string(name)}] = core::AsText(plaintext);
+  }
+  void OnDamage(std::string_view key, std::string_view record, const absl::Status&) override {
+    answers[{std::string(key), std::string(record)}] = kLost;
+  }
+};
+
+// The parameter is the store's format when the damage is done.
+class DamageTest : public StoreTest, public testing::WithParamInterface<int> {
+ protected:
+  void SetUp() override {
+    StoreTest::SetUp();
+    SQLITE_ONLY();
+    ASSERT_OK(Create("disabled", "hmac-sha256"));
+    ASSERT_OK(Rotate("disabled"));
+    ASSERT_OK(SetState("disabled", 1, "DISABLED"));
+    ASSERT_OK(Create("plain", "hmac-sha256"));
+    ASSERT_OK(Create("protected", "hmac-sha256", "policy { deletion_protected: true }"));
+    ASSERT_OK(Create("timed", "hmac-sha256", "policy { rotation_period { seconds: 9999 } }"));
+    ASSERT_OK(Create("with-id", "hmac-sha256", "labels { key: 'pkcs11.id' value: '0a' }"));
+    ASSERT_OK(Create("realm", "mpin-bls381"));
+    ASSERT_OK(SetIdentity("realm", "ada", "ACTIVE"));
+    ASSERT_OK(SetIdentity("realm", "bob", "LOCKED"));
+    ASSERT_OK(SetIdentity("realm", "eve", "REVOKED"));
+    ASSERT_OK(SetIdentity("realm", "mallory", "REVOKED"));
+    right_ = Ask();
+    right_records_ = Walk();
+    store_.reset();
+    if (GetParam() == 1) Sql("DROP TABLE roster; DROP TABLE roster_copy; PRAGMA user_version = 1");
+    pristine_ = ReadFile(store_file());
+  }
+
+  template <class Response>
+  static std::string Text(const Reply<Response>& reply) {
+    if (absl::IsDataLoss(reply)) return kLost;
+    return reply.ok() ? reply.response.DebugString() : keystore::ReasonOf(reply);
+  }
+
+  Answers Ask() {
+    Answers answers;
+    for (const char* name : kSmallKeys) {
+      answers[{name, "get"}] = Text(Get(name));
+      answers[{name, "mac"}] = Text(Call(&Crypto::Mac, Ref(name)));
+      answers[{name, "mac 1"}] = Text(Call(&Crypto::Mac, Ref(name, 1)));
+    }
+    answers[{"absent", "get"}] = Text(Get("absent"));
+    answers[{"realm", "get"}] = Text(Get("realm"));
+    const bool has_realm = Get("realm").ok();
+    for (const char* name : kPeople) {
+      answers[{has_realm ? name : "realm", name}] = Text(GetIdentity("realm", name));
+    }
+
+    v1::FindTokenKeysRequest by_id;
+    by_id.set_id("\x0a");
+    Reply<v1::FindTokenKeysResponse> found;
+    found.status = keystore::FindTokenKeys(store_->keyring(), caller_, by_id, found.response);
+    // In format 1, nothing else knows the id of a key that is lost.
+    const bool id_is_lost = GetParam() == 1 && answers[{"with-id", "get"}] == kLost;
+    answers[{"with-id", "find"}] = id_is_lost ? kLost : Text(found);
+    return answers;
+  }
+
+  Answers Walk() {
+    WalkedRecords walked;
+    for (keystore::StoreWalk walk(store_->keyring().records()); !walk.done();) {
+      const absl::Status step = walk.Step(walked);
+      EXPECT_OK(step) << "a backup would fail";
+      if (!step.ok()) break;
+    }
+    return walked.answers;
+  }
+
+  // Gives the keys and identities that are lost.
+  std::set<std::string> CheckAnswers() {
+    std::set<std::string> lost;
+    for (const auto& [question, answer] : Ask()) {
+      if (answer == kLost) {
+        lost.insert(question.first);
+      } else {
+        EXPECT_EQ(answer, right_[question]) << question.first << ", " << question.second;
+      }
+    }
+    return lost;
+  }
+
+  // Nothing drops out of a list or a backup without a word.
+  void CheckLists(bool nothing_lost) {
+    std::set<std::string> names;
+    const auto keys = Call(&Keys::ListKeys, "");
+    for (const v1::Key& key : keys->keys()) names.insert(key.name());
+    EXPECT_THAT(names, testing::IsSupersetOf(kSmallKeys));
+    const auto people = Call(&Realms::ListIdentities, "realm: 'realm'");
+    if (!absl::IsDataLoss(people)) {
+      EXPECT_GE(people->identities_size() + people->damaged_size(), 3);
+    }
+
+    Answers walked = Walk();
+    if (nothing_lost && GetParam() == 2) {
+      EXPECT_EQ(stats().keys, 6);
+    }
+    for (const auto& [record, content] : right_records_) {
+      const bool is_reported = walked[record] == kLost || walked[{record.first, "key"}] == kLost;
+      EXPECT_TRUE(walked[record] == content || is_reported) << record.first << " " << record.second;
+      // What calls can read, a backup saves.
+      if (record.second == "key" && Get(record.first).ok()) {
+        EXPECT_EQ(walked[record], content);
+      }
+    }
+  }
+
+  // What is acknowledged is kept, or is known to be lost.
+  void CheckChanges() {
+    const absl::Status revoked = SetIdentity("realm", "ada", "REVOKED");
+    const absl::Status deleted = Delete("plain");
+    const absl::Status opened = Open();
+    EXPECT_OK(opened);
+    if (!opened.ok()) return;
+    const auto ada = GetIdentity("realm", "ada");
+    if (revoked.ok() && !absl::IsDataLoss(ada)) {
+      EXPECT_EQ(ada->state(), v1::IDENTITY_STATE_REVOKED);
+    }
+    if (deleted.ok()) {
+      EXPECT_FALSE(Get("plain").ok());
+    }
+    const auto eve = GetIdentity("realm", "eve");
+    EXPECT_TRUE(absl::IsDataLoss(eve) || eve->state() == v1::IDENTITY_STATE_REVOKED);
+  }
+
+  // Unused space is zero, and no field of a page has 16 zeros on either side.
+  bool IsInUse(std::size_t at) const {
+    return pristine_.find_first_not_of('\0', at - std::min<std::size_t>(at, 16)) <= at + 16;
+  }
+
+  std::vector<std::size_t> Offsets(SeededRandom& random) const {
+    std::vector<std::size_t> offsets;
+    if (std::getenv("MORTISE_DAMAGE_EVERY_BYTE") != nullptr) {
+      for (std::size_t at = 0; at < pristine_.size(); ++at) {
+        if (IsInUse(at)) offsets.push_back(at);
+      }
+      return offsets;
+    }
+    // A quarter of the sample is in the few bytes that give each page its shape.
+    while (offsets.size() < 600) {
+      const std::size_t page = random.Below(pristine_.size() / kPageBytes) * kPageBytes;
+      const std::size_t at = page + random.Below(offsets.size() % 4 == 0 ? 40 : kPageBytes);
+      if (IsInUse(at)) offsets.push_back(at);
+    }
+    return offsets;
+  }
+
+  // Whether the byte is part of a name or a sealed record, in a table, an index or the roster.
+  std::vector<bool> ContentBytes() const {
+    std::vector<bool> is_content(pristine_.size());
+    const std::string roster = GetParam() == 2 ? " UNION SELECT hex(content) FROM roster" : "";
+    for (const std::string& hex :
+         Sql("SELECT hex(sealed) FROM keys UNION SELECT hex(sealed) FROM parts UNION "
+             "SELECT hex(name) FROM keys UNION SELECT hex(name) FROM parts" +
+             roster)) {
+      const std::string bytes(core::AsText(FromHex(hex)));
+      for (std::size_t at = pristine_.find(bytes, kPageBytes); at != std::string::npos;
+           at = pristine_.find(bytes, at + 1)) {
+        std::fill_n(is_content.begin() + static_cast<std::ptrdiff_t>(at), bytes.size(), true);
+      }
+    }
+    return is_content;
+  }
+
+  Answers right_, right_records_;
+  std::string pristine_;
+};
+
+TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
+  const std::vector<bool> is_content = ContentBytes();
+  SeededRandom random;
+  std::map<std::string, int> outcomes;
+  for (const std::size_t at : Offsets(random)) {
+    std::string damaged = pristine_;
+    damaged[at] = static_cast<char>(damaged[at] ^ 1 << random.Below(8));
+    SCOPED_TRACE(Concat("page ", at / kPageBytes + 1, ", byte ", at % kPageBytes, " becomes ",
+                        static_cast<unsigned char>(damaged[at])));
+    store_.reset();
+    std::filesystem::remove(store_file() + "-journal");
+    WriteFile(store_file(), damaged);
+    absl::Status opened = Open();
+    if (opened.ok()) opened = store_->keyring().records().Migrate();
+    if (!opened.ok()) {
+      // The first two pages are SQLite's schema and the store's header.
+      EXPECT_LT(at, 2 * kPageBytes) << opened;
+      ++outcomes["does not open"];
+      continue;
+    }
+    const std::set<std::string> lost = CheckAnswers();
+    // Identities go with their realm.
+    if (is_content[at] && lost.count("realm") == 0) {
+      EXPECT_LE(lost.size(), 1) << testing::PrintToString(lost);
+    }
+    CheckLists(lost.empty());
+    CheckChanges();
+    ++outcomes[lost.empty() ? "costs nothing" : lost.size() == 1 ? "costs one" : "costs several"];
+    if (HasFailure()) return;
+  }
+  EXPECT_GT(outcomes["costs nothing"], 0);
+  EXPECT_GT(outcomes["costs one"], 0);
+  for (const auto& [outcome, count] : outcomes) {
+    std::printf("Format %d, a damaged byte %s: %d\n", GetParam(), outcome.c_str(), count);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, DamageTest, testing::Values(1, 2));
+
+}  // namespace
+}  // namespace mortise::test
