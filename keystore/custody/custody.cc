@@ -54,13 +54,13 @@ absl::Status Custody::GetStatus(Caller& /*caller*/, const v1::GetStatusRequest& 
   response.set_replaced(stats.replaced);
   response.set_format(stats.format);
 
-  const SealGate::Pass pass = keyring_.gate().Enter();
-  response.set_sealed(!pass);
-  if (pass) {
+  const SealState::Hold hold = keyring_.seal_state().HoldUnsealed();
+  response.set_sealed(!hold);
+  if (hold) {
     response.set_root_rotation_unfinished(keyring_.records().root_keys()->previous.has_value());
   }
   const std::lock_guard lock(state_mutex_);
-  if (!pass) response.set_seal_cause(seal_cause_);
+  if (!hold) response.set_seal_cause(seal_cause_);
   response.set_fingerprint(FingerprintOf(header_->content().identity()));
   response.set_root_generation(header_->content().root_generation());
   return absl::OkStatus();
@@ -72,7 +72,7 @@ absl::Status Custody::Seal(Caller& caller, const v1::SealRequest& /*request*/,
   const std::lock_guard lock(seal_mutex_);
   starting_ = false;
   SetCause(Concat(caller.Name(), " sealed it"));
-  if (!keyring_.gate().is_open()) return absl::OkStatus();
+  if (!keyring_.seal_state().is_unsealed()) return absl::OkStatus();
   keyring_.Seal();
   Log(LogLevel::kWarning, Concat(caller.Name(), " sealed the store"));
   return absl::OkStatus();
@@ -82,7 +82,7 @@ absl::Status Custody::Unseal(Caller& caller, const v1::UnsealRequest& request,
                              v1::UnsealResponse& response) {
   RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kUnseal));
   const std::lock_guard lock(seal_mutex_);
-  if (keyring_.gate().is_open()) return absl::OkStatus();
+  if (keyring_.seal_state().is_unsealed()) return absl::OkStatus();
 
   absl::StatusOr<std::string> protector = UnsealAsAsked(request);
   if (protector.ok()) {
@@ -186,7 +186,7 @@ absl::Status Custody::FollowHeader(const std::string& stored) {
   if (keys != nullptr) {
     absl::StatusOr<RootKeys> reopened = ReopenUnattended(next, *keys, keyring_.options());
     if (!reopened.ok()) {
-      changing.unlock();  // A call with a pass may be waiting for it.
+      changing.unlock();  // A call with a hold may be waiting for it.
       SealForNewRootKey(reopened.status());
       return absl::OkStatus();
     }
@@ -211,10 +211,10 @@ absl::Status Custody::ListProtectors(Caller& caller, const v1::ListProtectorsReq
                                      v1::ListProtectorsResponse& response) {
   if (!caller.May(Right::kUnseal, ""))
     RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kProtectors));
-  // The pass keeps a seal from returning while the root key is in use here.
-  const SealGate::Pass pass = keyring_.gate().Enter();
+  // The hold keeps a seal from returning while the root key is in use here.
+  const SealState::Hold hold = keyring_.seal_state().HoldUnsealed();
   const std::shared_ptr<const StoreHeader> current = header();
-  std::shared_ptr<const RootKeys> keys = pass ? keyring_.records().root_keys() : nullptr;
+  std::shared_ptr<const RootKeys> keys = hold ? keyring_.records().root_keys() : nullptr;
   // Where a rotation has come between the two, the keys would make every protector look damaged.
   if (keys != nullptr && keys->current.generation() != current->content().root_generation()) {
     keys = nullptr;

@@ -20,7 +20,7 @@ class Custody {
  public:
   Custody(Keyring& keyring, StoreHeader header);
 
-  // These work while the store is sealed, and must be called without a pass of the gate.
+  // These work while the store is sealed, and must be called without a hold.
   absl::Status GetStatus(Caller& caller, const v1::GetStatusRequest& request,
                          v1::GetStatusResponse& response);
   absl::Status Seal(Caller& caller, const v1::SealRequest& request, v1::SealResponse& response);
@@ -81,7 +81,7 @@ class Custody {
   std::mutex guess_mutex_;  // Held throughout a guess. No other is taken under it.
   Throttle throttle_;
 
-  // A seal waits for every pass with this held, so nobody may want it with a pass in hand.
+  // A seal keeps this locked while it waits for every SealState::Hold, so never lock it under one.
   std::mutex seal_mutex_;
   bool starting_ = true;  // Until the first unseal or seal.
 

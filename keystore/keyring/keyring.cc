@@ -76,11 +76,11 @@ Keyring::Keyring(Options options, std::unique_ptr<Storage> storage, const Uid& s
 
 void Keyring::Unseal(std::shared_ptr<const RootKeys> root_keys) {
   records_.SetRootKeys(std::move(root_keys));
-  gate_.Open();
+  seal_state_.Open();
 }
 
 void Keyring::Seal() {
-  gate_.Close();
+  seal_state_.Close();
   records_.SetRootKeys(nullptr);
   records_.memory().Clear();
   cache_.ForgetAll();

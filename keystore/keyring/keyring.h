@@ -9,7 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "keystore/base/caller.h"
 #include "keystore/base/options.h"
-#include "keystore/base/seal_gate.h"
+#include "keystore/base/seal_state.h"
 #include "keystore/keyring/cache.h"
 #include "keystore/keyring/expiries.h"
 #include "keystore/keyring/key_editor.h"
@@ -25,10 +25,10 @@ class Keyring {
   // It starts sealed.
   Keyring(Options options, std::unique_ptr<Storage> storage, const Uid& store_id);
 
-  // For Custody, one at a time. Seal waits for the gate's passes, and then wipes every key.
+  // For Custody, one at a time. Seal waits for every SealState::Hold, and then wipes every key.
   void Unseal(std::shared_ptr<const RootKeys> root_keys);
   void Seal();
-  SealGate& gate() { return gate_; }
+  SealState& seal_state() { return seal_state_; }
 
   const Options& options() const { return options_; }
   // The clock, held to the years that a Timestamp can show.
@@ -102,7 +102,7 @@ class Keyring {
   absl::Status Commit(const Caller& caller, const StoredKey& key, const Change& change);
   void WarnOfIdleTimer(const StoredKey& key) const;
 
-  SealGate gate_;
+  SealState seal_state_;
   const Options options_;
   Records records_;
   Cache cache_;

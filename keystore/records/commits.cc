@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "keystore/base/reasons.h"
-#include "keystore/base/seal_gate.h"
+#include "keystore/base/seal_state.h"
 #include "keystore/records/migration.h"
 #include "keystore/records/records.h"
 

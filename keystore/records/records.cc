@@ -10,7 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
-#include "keystore/base/seal_gate.h"
+#include "keystore/base/seal_state.h"
 
 namespace mortise::keystore {
 namespace {

@@ -73,8 +73,8 @@ class Inspector final : public RecordVisitor {
 
 absl::StatusOr<Inspection> Inspect(KeyStore& store,
                                    absl::FunctionRef<void(std::string_view fault)> report) {
-  const SealGate::Pass pass = store.gate().Enter();
-  if (!pass) return SealedError();
+  const SealState::Hold hold = store.seal_state().HoldUnsealed();
+  if (!hold) return SealedError();
   Records& records = store.keyring().records();
   Inspector inspector(records, report);
   // Damage that stops one part of the check is a finding, and the other parts go on.

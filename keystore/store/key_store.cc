@@ -74,7 +74,7 @@ KeyStore::KeyStore(std::unique_ptr<Keyring> keyring, std::unique_ptr<Custody> cu
 
 KeyStore::~KeyStore() = default;
 
-SealGate& KeyStore::gate() { return keyring_->gate(); }
+SealState& KeyStore::seal_state() { return keyring_->seal_state(); }
 
 void KeyStore::WatchFitness(std::function<void(bool unfit)> watcher) {
   follower_ ? follower_->Watch(std::move(watcher))

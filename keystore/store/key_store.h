@@ -3,7 +3,8 @@
 //   absl::StatusOr<std::unique_ptr<KeyStore>> store = KeyStore::Open(options);
 //   absl::Status status = (*store)->operations().Sign(caller, request, response);
 //
-// A program that seals the store while other threads use it holds a pass of gate() round each call.
+// A program that seals the store while other threads use it keeps a SealState::Hold round each
+// call.
 // Every error carries one of the stable reasons of keystore/base/status.h.
 #pragma once
 
@@ -14,7 +15,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "keystore/base/options.h"
-#include "keystore/base/seal_gate.h"
+#include "keystore/base/seal_state.h"
 #include "keystore/base/secure_memory.h"
 #include "keystore/services/keys/key_manager.h"
 #include "keystore/services/operations/key_operations.h"
@@ -55,14 +56,14 @@ class KeyStore {
   Custody& custody() { return *custody_; }
   Backups& backups() { return *backups_; }
   Keyring& keyring() { return *keyring_; }
-  SealGate& gate();
+  SealState& seal_state();
 
   // `watcher` is told now, and whenever the answer changes, whether a replica is stale, or a
   // store's file has been replaced. An empty one ends that.
   void WatchFitness(std::function<void(bool unfit)> watcher);
 
   // 32 bytes for each purpose, which last as long as the store and are in no backup. Call it with a
-  // pass in hand, or from a SealListener.
+  // hold in hand, or from a SealListener.
   SecretBytes DeriveSecret(std::string_view purpose) const;
 
   // Thread-safe, and waits for no write.

@@ -64,7 +64,7 @@ absl::Status ForEachScheduled(Records& records, std::int64_t due_by, std::int64_
 
 Maintenance::Maintenance(Keyring& keyring, Custody& custody, Backups& backups)
     : keyring_(keyring), custody_(custody), backups_(backups), last_full_save_(keyring.Now()) {
-  keyring.gate().AddListener(*this);
+  keyring.seal_state().AddListener(*this);
   if (keyring.options().maintenance_thread) thread_ = std::thread(&Maintenance::Loop, this);
 }
 
@@ -75,7 +75,7 @@ Maintenance::~Maintenance() {
   }
   stop_signal_.notify_one();
   if (thread_.joinable()) thread_.join();
-  keyring_.gate().RemoveListener(*this);
+  keyring_.seal_state().RemoveListener(*this);
   OnSeal();
 }
 
@@ -97,7 +97,7 @@ void Maintenance::OnSeal() {
 }
 
 absl::Status Maintenance::CheckWaiting() const {
-  if (!stopping_ && keyring_.gate().is_open()) return absl::OkStatus();
+  if (!stopping_ && keyring_.seal_state().is_unsealed()) return absl::OkStatus();
   return Error(reason::kCancelled, "the store is closing");
 }
 
@@ -111,8 +111,8 @@ void Maintenance::Loop() {
 }
 
 void Maintenance::RunRound() {
-  const SealGate::Pass pass = keyring_.gate().Enter();
-  if (!pass) return;
+  const SealState::Hold hold = keyring_.seal_state().HoldUnsealed();
+  if (!hold) return;
   const std::lock_guard lock(round_mutex_);
   TendFile();
   keyring_.RemoveExpiredKeys();

@@ -40,7 +40,7 @@ class AuditLog {
     if (kind == AuditKind::kAlways || kind == AuditKind::kUrgent) return true;
     return kind != AuditKind::kQuiet && uses_.load(std::memory_order_relaxed);
   }
-  // Whether such a call may wait for the disk, and so belongs in a lane.
+  // Whether such a call may wait for the disk, and so belongs in a queue.
   bool Delays(AuditKind kind) const {
     return Records(kind) && (refuse_ || (kind != AuditKind::kUse && kind != AuditKind::kLogin));
   }

@@ -4,10 +4,10 @@ namespace mortise::server {
 
 AuditSealWatch::AuditSealWatch(AuditLog& log, keystore::KeyStore& store)
     : log_(log), store_(store) {
-  store_.gate().AddListener(*this);
+  store_.seal_state().AddListener(*this);
 }
 
-AuditSealWatch::~AuditSealWatch() { store_.gate().RemoveListener(*this); }
+AuditSealWatch::~AuditSealWatch() { store_.seal_state().RemoveListener(*this); }
 
 void AuditSealWatch::OnUnseal() {
   log_.key().Set(store_.DeriveSecret("audit"));

@@ -23,7 +23,7 @@ struct Limits {
   std::size_t connections = 1024;  // To each listener.
   std::size_t connections_per_user = 256;
   std::size_t calls_per_connection = 256;
-  std::size_t queued_calls = 1024;  // In each lane.
+  std::size_t queued_calls = 1024;  // In each queue.
   std::size_t streams = 256;
   std::size_t rate = 0;  // Operations a second, for each caller. 0: no limit.
 };

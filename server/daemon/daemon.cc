@@ -12,7 +12,7 @@
 #include "server/daemon/store_tasks.h"
 #include "server/dispatch/call.h"
 #include "server/services/services.h"
-#include "server/transport/gate.h"
+#include "server/transport/admission.h"
 #include "server/transport/grpc/transport.h"
 #include "server/transport/listener.h"
 
@@ -55,18 +55,18 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
                        : nullptr) {}
 
   absl::Status Start() {
-    ASSIGN_OR_RETURN(transport_, Transport::Start({router_, environment_, gate_, lanes_,
+    ASSIGN_OR_RETURN(transport_, Transport::Start({router_, environment_, admission_, queues_,
                                                    config_.limits, processors_}));
-    store_->gate().AddListener(*this);
+    store_->seal_state().AddListener(*this);
     store_->WatchFitness([this](bool unfit) { transport_->SetStale(unfit); });
     RETURN_IF_ERROR(ServeMetrics());
     if (config_.tls_listen) {
       ASSIGN_OR_RETURN(remote_, Listener::OnTcp(*config_.tls_listen));
-      Serve(*remote_, "mutual TLS", &Gate::AdmitRemote, &Transport::ServeRemote);
+      Serve(*remote_, "mutual TLS", &Admission::AdmitRemote, &Transport::ServeRemote);
     }
     ASSIGN_OR_RETURN(
         local_, Listener::OnUnixSocket(config_.socket, config_.socket_mode, config_.socket_group));
-    Serve(*local_, "local calls", &Gate::AdmitLocal, &Transport::ServeLocal);
+    Serve(*local_, "local calls", &Admission::AdmitLocal, &Transport::ServeLocal);
     const keystore::Stats stats = store_->GetStats();
     Log(LogLevel::kInfo, "mortised " MORTISE_VERSION " is ready: store ", stats.store_id, ", ",
         stats.keys, " keys, ", config_.rules.size(), " rules");
@@ -78,7 +78,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
     remote_.reset();
     if (transport_) transport_->Drain(std::chrono::seconds(config_.drain_seconds));
     store_->WatchFitness({});
-    store_->gate().RemoveListener(*this);
+    store_->seal_state().RemoveListener(*this);
   }
 
   bool Reload() override {
@@ -106,7 +106,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   }
 
   bool TakePulse() override { return transport_->TakePulse(); }
-  bool sealed() const override { return !store_->gate().is_open(); }
+  bool sealed() const override { return !store_->seal_state().is_unsealed(); }
   void RetryUnseal() override { store_->custody().UnsealAtStart().IgnoreError(); }
 
  private:
@@ -130,10 +130,10 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   }
 
   void Serve(Listener& listener, const char* what,
-             std::optional<Descriptor> (Gate::*admit)(Descriptor),
+             std::optional<Descriptor> (Admission::*admit)(Descriptor),
              void (Transport::*serve)(Descriptor)) {
     listener.Start([this, admit, serve](Descriptor connection) {
-      if (std::optional<Descriptor> admitted = (gate_.*admit)(std::move(connection))) {
+      if (std::optional<Descriptor> admitted = (admission_.*admit)(std::move(connection))) {
         (*transport_.*serve)(*std::move(admitted));
       }
     });
@@ -156,8 +156,8 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
 
   void Fill(Report& report) {
     ReportCalls(router_, counts_, report);
-    ReportLanes(lanes_, report);
-    ReportGate(gate_, report);
+    ReportQueues(queues_, report);
+    ReportAdmission(admission_, report);
     ReportStore(store_->GetStats(), report);
     ReportMPin(*store_, report);
     ReportCustody(*store_, report);
@@ -184,9 +184,9 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   const Router router_ = MakeRouter(*store_, *audit_, [this](Report& report) { Fill(report); });
   CallCounts counts_{router_.methods().size(), keystore::AllAlgorithms().size()};
   RateLimiter rate_limiter_;
-  const CallEnvironment environment_{rules_, counts_, store_->gate(), rate_limiter_, *audit_};
-  Gate gate_{config_.limits, rules_, tls_.get()};
-  Lanes lanes_{processors_, config_.limits.queued_calls};
+  const CallEnvironment environment_{rules_, counts_, store_->seal_state(), rate_limiter_, *audit_};
+  Admission admission_{config_.limits, rules_, tls_.get()};
+  WorkQueues queues_{processors_, config_.limits.queued_calls};
   std::unique_ptr<Transport> transport_;
   std::unique_ptr<Exporter> exporter_;
   std::unique_ptr<Listener> remote_;

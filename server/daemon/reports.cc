@@ -16,7 +16,7 @@
 #include "server/base/log.h"
 #include "server/dispatch/router.h"
 #include "server/metrics/call_counts.h"
-#include "server/transport/gate.h"
+#include "server/transport/admission.h"
 
 namespace mortise::server {
 namespace {
@@ -70,18 +70,18 @@ void ReportCalls(const Router& router, const CallCounts& counts, Report& report)
   }
 }
 
-void ReportLanes(Lanes& lanes, Report& report) {
-  for (const Lane lane : kQueuedLanes) {
-    report.Gauge("queued_calls", "Slow calls that wait for a thread.", lanes[lane].waiting(),
-                 {{"lane", std::string(NameOf(lane))}});
+void ReportQueues(WorkQueues& queues, Report& report) {
+  for (const Queue queue : kWorkQueues) {
+    report.Gauge("queued_calls", "Slow calls that wait for a thread.", queues[queue].waiting(),
+                 {{"lane", std::string(NameOf(queue))}});
   }
 }
 
-void ReportGate(Gate& gate, Report& report) {
-  ReportConnections(gate.local_connections(), "unix", report);
-  if (gate.tls() == nullptr) return;
-  ReportConnections(gate.remote_connections(), "tls", report);
-  const std::shared_ptr<const TlsMaterial> tls = gate.tls()->Get();
+void ReportAdmission(Admission& admission, Report& report) {
+  ReportConnections(admission.local_connections(), "unix", report);
+  if (admission.tls() == nullptr) return;
+  ReportConnections(admission.remote_connections(), "tls", report);
+  const std::shared_ptr<const TlsMaterial> tls = admission.tls()->Get();
   for (const auto& [file, expiry] : {std::pair("certificate", tls->chain_expiry()),
                                      std::pair("client_ca", tls->client_ca_expiry())}) {
     report.Gauge("tls_expiry_timestamp_seconds", "When the file's first certificate expires.",

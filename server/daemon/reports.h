@@ -11,13 +11,13 @@ struct Stats;
 namespace mortise::server {
 
 class CallCounts;
-class Gate;
-class Lanes;
+class Admission;
+class WorkQueues;
 class Router;
 
 void ReportCalls(const Router& router, const CallCounts& counts, Report& report);
-void ReportLanes(Lanes& lanes, Report& report);
-void ReportGate(Gate& gate, Report& report);
+void ReportQueues(WorkQueues& queues, Report& report);
+void ReportAdmission(Admission& admission, Report& report);
 void ReportStore(const keystore::Stats& stats, Report& report);
 void ReportMPin(keystore::KeyStore& store, Report& report);
 void ReportCustody(keystore::KeyStore& store, Report& report);

@@ -9,14 +9,14 @@
 
 namespace mortise::server {
 
-Call::Call(const CallEnvironment& environment, const Method& method, Carrier& carrier)
-    : environment_(environment), method_(method), carrier_(carrier) {}
+Call::Call(const CallEnvironment& environment, const Method& method, CallSource& source)
+    : environment_(environment), method_(method), source_(source) {}
 
 absl::Status Call::Admit() {
   // Read first, so that a reload from here on is noticed.
   const std::uint64_t edition = environment_.rules.edition();
 
-  ASSIGN_OR_RETURN(principal_, carrier_.Identify());
+  ASSIGN_OR_RETURN(principal_, source_.Identify());
   rules_ = environment_.rules.Get();
   grants_ = rules_->For(*principal_);
   if (!grants_.known()) {
@@ -54,16 +54,16 @@ absl::Status Call::Decode(std::string_view bytes) {
     // Parsing drops those of a map's entry, and of a oneof's member that a later one replaced.
     return Error(reason::kUnknownField, "the request has a field that this daemon does not know");
   }
-  lane_ = std::max(method_.choose_lane(*this, *request_),
-                   bytes.size() > kMaxFastBytes ? Lane::kBulk : Lane::kFast);
+  queue_ = std::max(method_.choose_queue(*this, *request_),
+                    bytes.size() > kMaxFastBytes ? Queue::kBulk : Queue::kFast);
   // The threads that read requests also answer for health, and so never wait for the audit log.
   if (environment_.audit.Delays(method_.count_operations ? AuditKind::kUse : method_.audit)) {
-    lane_ = std::max(lane_, Lane::kBulk);
+    queue_ = std::max(queue_, Queue::kBulk);
   }
   return absl::OkStatus();
 }
 
-// Before the call is queued, so that a caller over its rate takes no place in a lane.
+// Before the call is queued, so that a caller over its rate takes no place in a queue.
 absl::Status Call::ChargeRate() {
   const std::size_t rate = grants_.rate();
   if (rate == 0) return absl::OkStatus();
@@ -83,8 +83,8 @@ absl::Status Call::Run() {
   if (!method_.streaming) RETURN_IF_ERROR(AdmitAgainAfterReload());
   response_ = method_.response_prototype.New(&arena_);
   if (method_.works_sealed) return Handle(method_, *request_, *response_);
-  const keystore::SealGate::Pass pass = environment_.seal_gate.Enter();
-  return pass ? Handle(method_, *request_, *response_) : keystore::SealedError();
+  const keystore::SealState::Hold hold = environment_.seal_state.HoldUnsealed();
+  return hold ? Handle(method_, *request_, *response_) : keystore::SealedError();
 }
 
 absl::Status Call::Handle(const Method& method, const Message& request, Message& response) {
@@ -94,10 +94,10 @@ absl::Status Call::Handle(const Method& method, const Message& request, Message&
   if (method.audit == AuditKind::kAlways) {
     RETURN_IF_ERROR(audit.Announce(SubjectOf(method, &request)));
   }
-  const Lane lane = lane_;
+  const Queue queue = queue_;
   absl::Status outcome = method.handle(*this, request, response);
   const bool changed = std::exchange(changed_a_key_, false);
-  if (!outcome.ok() || lane_ != lane) return outcome;
+  if (!outcome.ok() || queue_ != queue) return outcome;
   if (!changed && method.audit != AuditKind::kLogin && !audit.Records(method.audit)) return outcome;
   return audit.RecordSuccess(SubjectOf(method, &request), changed, response);
 }
@@ -116,31 +116,32 @@ absl::Status Call::BeginChange() const {
   return environment_.audit.Announce(SubjectOf(*handling_, handled_request_));
 }
 
-// The threads that read requests must not wait, so a single call is run again in a lane. On a
+// The threads that read requests must not wait, so a single call is run again in a queue. On a
 // shared store a batch is in one from the start.
 bool Call::BeginCatchingUp() {
-  if (lane_ != Lane::kFast) return !std::exchange(has_caught_up_, true);
-  lane_ = Lane::kRead;
+  if (queue_ != Queue::kFast) return !std::exchange(has_caught_up_, true);
+  queue_ = Queue::kRead;
   return false;
 }
 
-// A single call is run again in a lane that suits the length of its search. A batch cannot be run
-// twice, so one that may search is in a queued lane from the start.
+// A single call is run again in a queue that suits the length of its search. A batch cannot be run
+// twice, so one that may search is in a queue from the start.
 bool Call::MaySearchAnotherVersion() {
   constexpr std::size_t kShortSearch = 256;
-  const Lane fitting = ++searched_versions_ <= kShortSearch ? Lane::kBulk : Lane::kBackground;
-  if (method_.count_operations || lane_ >= fitting) {
+  const Queue fitting = ++searched_versions_ <= kShortSearch ? Queue::kBulk : Queue::kBackground;
+  if (method_.count_operations || queue_ >= fitting) {
     return searched_versions_ <= keystore::kMaxSearchedVersions;
   }
-  lane_ = fitting;
+  queue_ = fitting;
   searched_versions_ = 0;
   return false;
 }
 
 // A seal waits for the calls in progress, so slow ones give up.
 absl::Status Call::CheckWaiting() const {
-  if (!method_.works_sealed && !environment_.seal_gate.is_open()) return keystore::SealedError();
-  return carrier_.CheckWaiting();
+  if (!method_.works_sealed && !environment_.seal_state.is_unsealed())
+    return keystore::SealedError();
+  return source_.CheckWaiting();
 }
 
 void Call::Record(const absl::Status& outcome) {

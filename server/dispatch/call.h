@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "keystore/base/caller.h"
-#include "keystore/base/seal_gate.h"
+#include "keystore/base/seal_state.h"
 #include "server/access/rate_limiter.h"
 #include "server/access/rules.h"
 #include "server/audit/audit_log.h"
@@ -24,30 +24,30 @@ namespace mortise::server {
 struct CallEnvironment {
   const Published<Rules>& rules;
   CallCounts& counts;
-  keystore::SealGate& seal_gate;
+  keystore::SealState& seal_state;
   RateLimiter& rate_limiter;
   AuditLog& audit;
 };
 
 // What a call asks of whatever carries it.
-class Carrier {
+class CallSource {
  public:
   // Asked again before each operation, since a reload can withdraw a certificate's CA.
   virtual absl::StatusOr<std::shared_ptr<const Principal>> Identify() = 0;
   virtual absl::Status CheckWaiting() const = 0;
 
  protected:
-  ~Carrier() = default;
+  ~CallSource() = default;
 };
 
 // Used by one thread at a time: Admit, Decode, Run, and then Record, whichever of them failed.
 class Call final : public keystore::Caller {
  public:
-  Call(const CallEnvironment& environment, const Method& method, Carrier& carrier);
+  Call(const CallEnvironment& environment, const Method& method, CallSource& source);
 
   // Names the caller under the rules now in force, and refuses one that none of them names.
   absl::Status Admit();
-  // Also charges the caller's rate, and chooses the lane. It keeps no pointer to the bytes.
+  // Also charges the caller's rate, and chooses the queue. It keeps no pointer to the bytes.
   absl::Status Decode(std::string_view bytes);
   // Drops the work if nobody waits for it any more.
   absl::Status Run();
@@ -57,8 +57,8 @@ class Call final : public keystore::Caller {
 
   // Where Run belongs. A handler that finds its work to be slower than that changes it and returns,
   // and is run again there.
-  Lane lane() const { return lane_; }
-  void set_lane(Lane lane) { lane_ = lane; }
+  Queue queue() const { return queue_; }
+  void set_queue(Queue queue) { queue_ = queue; }
 
   // For batches: BeginOperation, Handle, and then RecordOperation, whichever of them failed.
   absl::Status BeginOperation();
@@ -94,7 +94,7 @@ class Call final : public keystore::Caller {
 
   const CallEnvironment& environment_;
   const Method& method_;
-  Carrier& carrier_;
+  CallSource& source_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
   std::shared_ptr<const Principal> principal_;
@@ -103,7 +103,7 @@ class Call final : public keystore::Caller {
   std::uint64_t admitted_edition_ = 0;
 
   std::optional<std::size_t> algorithm_;
-  Lane lane_ = Lane::kFast;
+  Queue queue_ = Queue::kFast;
   bool has_unknown_fields_ = false;
   bool has_caught_up_ = false;
   std::size_t searched_versions_ = 0;

@@ -11,7 +11,7 @@
 
 #include "absl/status/status.h"
 #include "server/audit/kinds.h"
-#include "server/dispatch/lanes.h"
+#include "server/dispatch/queues.h"
 #include "server/dispatch/unknown_fields.h"
 
 namespace mortise::keystore {
@@ -37,7 +37,7 @@ struct Method {
   bool streaming;       // Each request on the stream is a Call, and has one response.
   AuditKind audit;
 
-  std::function<Lane(Call&, const Message&)> choose_lane;
+  std::function<Queue(Call&, const Message&)> choose_queue;
   std::function<absl::Status(Call&, const Message&, Message&)> handle;
   // Set for a batch, whose operations each fail on their own: for an unknown field, or the rate.
   std::function<std::size_t(const Message&)> count_operations;
@@ -47,37 +47,37 @@ struct Method {
 
 class Router {
  public:
-  // `handler` is absl::Status(Call&, const Request&, Response&), and `lane` is a Lane or a
-  // Lane(Call&, const Request&), which must be quick.
-  template <class Request, class Response, class Handler, class LaneChoice>
-  Method& Add(const Handler& handler, const LaneChoice& lane) {
+  // `handler` is absl::Status(Call&, const Request&, Response&), and `queue` is a Queue or a
+  // Queue(Call&, const Request&), which must be quick.
+  template <class Request, class Response, class Handler, class QueueChoice>
+  Method& Add(const Handler& handler, const QueueChoice& queue) {
     Method& method = methods_.emplace_back(methods_.size(), Request::default_instance(),
                                            Response::default_instance());
     method.handle = [handler = std::decay_t<Handler>(handler)](Call& call, const Message& request,
                                                                Message& response) {
       return handler(call, static_cast<const Request&>(request), static_cast<Response&>(response));
     };
-    if constexpr (std::is_same_v<LaneChoice, Lane>) {
-      method.choose_lane = [lane](Call& /*call*/, const Message& /*request*/) { return lane; };
+    if constexpr (std::is_same_v<QueueChoice, Queue>) {
+      method.choose_queue = [queue](Call& /*call*/, const Message& /*request*/) { return queue; };
     } else {
-      method.choose_lane = [lane = std::decay_t<LaneChoice>(lane)](Call& call,
-                                                                   const Message& request) {
-        return lane(call, static_cast<const Request&>(request));
+      method.choose_queue = [queue = std::decay_t<QueueChoice>(queue)](Call& call,
+                                                                       const Message& request) {
+        return queue(call, static_cast<const Request&>(request));
       };
     }
     return method;
   }
 
   // For a call that the key store answers whole.
-  template <class Object, class Request, class Response, class LaneChoice = Lane>
+  template <class Object, class Request, class Response, class QueueChoice = Queue>
   Method& Add(Object& object,
               absl::Status (Object::*function)(keystore::Caller&, const Request&, Response&),
-              LaneChoice lane = Lane::kFast) {
+              QueueChoice queue = Queue::kFast) {
     const auto handler = [&object, function](auto& call, const Request& request,
                                              Response& response) {
       return (object.*function)(call, request, response);
     };
-    return Add<Request, Response>(handler, lane);
+    return Add<Request, Response>(handler, queue);
   }
 
   const std::deque<Method>& methods() const { return methods_; }

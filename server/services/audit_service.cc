@@ -77,13 +77,13 @@ void AddAuditService(Router& router, AuditLog& log) {
       [&log](Call& call, const auto& request, auto& response) {
         return ReadAuditLog(log, call, request, response);
       },
-      Lane::kBulk);
+      Queue::kBulk);
   read.works_sealed = true;
   router.Add<v1::CheckAuditMacsRequest, v1::CheckAuditMacsResponse>(
       [&log](Call& call, const auto& request, auto& response) {
         return CheckAuditMacs(log.key(), call, request, response);
       },
-      Lane::kBulk);
+      Queue::kBulk);
 }
 
 }  // namespace mortise::server

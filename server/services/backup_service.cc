@@ -5,8 +5,8 @@
 namespace mortise::server {
 
 void AddBackupService(Router& router, keystore::KeyStore& store) {
-  router.Add(store.backups(), &keystore::Backups::BeginBackup, Lane::kBackground);
-  router.Add(store.backups(), &keystore::Backups::ReadBackup, Lane::kBulk);
+  router.Add(store.backups(), &keystore::Backups::BeginBackup, Queue::kBackground);
+  router.Add(store.backups(), &keystore::Backups::ReadBackup, Queue::kBulk);
 }
 
 }  // namespace mortise::server

@@ -154,17 +154,17 @@ BatchRunner::BatchRunner(const Router& router, keystore::KeyOperations& keys) : 
   }
 }
 
-Lane BatchRunner::ChooseLane(Call& call, const Operations& operations) const {
-  Lane lane = operations.size() > kMaxFastOperations ? Lane::kBulk : Lane::kFast;
+Queue BatchRunner::ChooseQueue(Call& call, const Operations& operations) const {
+  Queue queue = operations.size() > kMaxFastOperations ? Queue::kBulk : Queue::kFast;
   for (const v1::Operation& operation : operations) {
-    // Only Agree can need a slower lane than this one.
-    if (lane == Lane::kBulk && !operation.has_agree()) continue;
+    // Only Agree can need a slower queue than this one.
+    if (queue == Queue::kBulk && !operation.has_agree()) continue;
     if (const Method* single = singles_[operation.request_case()]) {
-      lane = std::max(lane, single->choose_lane(call, *PartsOf(operation).request));
+      queue = std::max(queue, single->choose_queue(call, *PartsOf(operation).request));
     }
-    if (lane < Lane::kBulk && MaySearchTheStore(call, keys_, operation)) lane = Lane::kBulk;
+    if (queue < Queue::kBulk && MaySearchTheStore(call, keys_, operation)) queue = Queue::kBulk;
   }
-  return lane;
+  return queue;
 }
 
 absl::Status BatchRunner::Run(Call& call, const Message& request, const Operations& operations,

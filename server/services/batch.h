@@ -21,7 +21,7 @@ class BatchRunner {
   // The router must have the single calls already.
   BatchRunner(const Router& router, keystore::KeyOperations& keys);
 
-  Lane ChooseLane(Call& call, const Operations& operations) const;
+  Queue ChooseQueue(Call& call, const Operations& operations) const;
   // `request` holds the operations.
   absl::Status Run(Call& call, const Message& request, const Operations& operations,
                    Results& results) const;

@@ -6,9 +6,9 @@ namespace mortise::server {
 namespace {
 
 // A check for many signers takes seconds on a small gateway.
-Lane LaneToVerifyAggregate(Call& /*call*/, const v1::VerifyAggregateRequest& request) {
+Queue QueueToVerifyAggregate(Call& /*call*/, const v1::VerifyAggregateRequest& request) {
   constexpr int kFewSigners = 64;
-  return request.signers_size() <= kFewSigners ? Lane::kBulk : Lane::kBackground;
+  return request.signers_size() <= kFewSigners ? Queue::kBulk : Queue::kBackground;
 }
 
 }  // namespace
@@ -16,10 +16,10 @@ Lane LaneToVerifyAggregate(Call& /*call*/, const v1::VerifyAggregateRequest& req
 void AddBlsService(Router& router, keystore::KeyStore& store) {
   using keystore::BlsOperations;
   BlsOperations& bls = store.bls();
-  router.Add(bls, &BlsOperations::ProvePossession, Lane::kBulk);
-  router.Add(bls, &BlsOperations::VerifyPossession, Lane::kBulk);
-  router.Add(bls, &BlsOperations::AggregateSignatures, Lane::kBulk);
-  router.Add(bls, &BlsOperations::VerifyAggregate, LaneToVerifyAggregate);
+  router.Add(bls, &BlsOperations::ProvePossession, Queue::kBulk);
+  router.Add(bls, &BlsOperations::VerifyPossession, Queue::kBulk);
+  router.Add(bls, &BlsOperations::AggregateSignatures, Queue::kBulk);
+  router.Add(bls, &BlsOperations::VerifyAggregate, QueueToVerifyAggregate);
 }
 
 }  // namespace mortise::server

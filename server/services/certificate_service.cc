@@ -7,10 +7,10 @@ namespace mortise::server {
 void AddCertificateService(Router& router, keystore::KeyStore& store) {
   using keystore::CertificateManager;
   CertificateManager& certificates = store.certificates();
-  router.Add(certificates, &CertificateManager::CreateCsr, Lane::kBulk);
-  router.Add(certificates, &CertificateManager::SelfSign, Lane::kBulk);
-  router.Add(certificates, &CertificateManager::SetCertificateChain, Lane::kDisk);
-  router.Add(certificates, &CertificateManager::GetCertificateChain, Lane::kRead);
+  router.Add(certificates, &CertificateManager::CreateCsr, Queue::kBulk);
+  router.Add(certificates, &CertificateManager::SelfSign, Queue::kBulk);
+  router.Add(certificates, &CertificateManager::SetCertificateChain, Queue::kDisk);
+  router.Add(certificates, &CertificateManager::GetCertificateChain, Queue::kRead);
 }
 
 }  // namespace mortise::server

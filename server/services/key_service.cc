@@ -13,21 +13,21 @@ bool IsSlowToGenerate(std::string_view algorithm) {
   return found.ok() && (*found)->slow_generation;
 }
 
-Lane LaneToCreate(Call& call, const v1::CreateKeyRequest& request) {
-  if (!call.May(keystore::Right::kCreate, request.name())) return Lane::kRead;
-  return IsSlowToGenerate(request.algorithm()) ? Lane::kBackground : Lane::kDisk;
+Queue QueueToCreate(Call& call, const v1::CreateKeyRequest& request) {
+  if (!call.May(keystore::Right::kCreate, request.name())) return Queue::kRead;
+  return IsSlowToGenerate(request.algorithm()) ? Queue::kBackground : Queue::kDisk;
 }
 
 // Only the store knows whether the key is slow to generate, and asking may wait for the disk.
 absl::Status Rotate(KeyManager& keys, Call& call, const v1::RotateKeyRequest& request,
                     v1::RotateKeyResponse& response) {
-  if (call.lane() != Lane::kBackground && call.May(keystore::Right::kRotate, request.name())) {
+  if (call.queue() != Queue::kBackground && call.May(keystore::Right::kRotate, request.name())) {
     keystore::TrustedCaller daemon;
     v1::GetKeyRequest query;
     query.set_name(request.name());
     v1::GetKeyResponse found;
     if (keys.GetKey(daemon, query, found).ok() && IsSlowToGenerate(found.key().algorithm())) {
-      call.set_lane(Lane::kBackground);
+      call.set_queue(Queue::kBackground);
       return absl::OkStatus();
     }
   }
@@ -38,18 +38,18 @@ absl::Status Rotate(KeyManager& keys, Call& call, const v1::RotateKeyRequest& re
 
 void AddKeyService(Router& router, keystore::KeyStore& store) {
   KeyManager& keys = store.keys();
-  router.Add(keys, &KeyManager::CreateKey, LaneToCreate);
-  router.Add(keys, &KeyManager::ImportKey, Lane::kDisk);
+  router.Add(keys, &KeyManager::CreateKey, QueueToCreate);
+  router.Add(keys, &KeyManager::ImportKey, Queue::kDisk);
   router.Add<v1::RotateKeyRequest, v1::RotateKeyResponse>(absl::bind_front(Rotate, std::ref(keys)),
-                                                          Lane::kDisk);
-  router.Add(keys, &KeyManager::SetPrimaryVersion, Lane::kDisk);
-  router.Add(keys, &KeyManager::UpdateKey, Lane::kDisk);
-  router.Add(keys, &KeyManager::SetVersionState, Lane::kDisk);
-  router.Add(keys, &KeyManager::DeleteKey, Lane::kDisk);
-  router.Add(keys, &KeyManager::GetKey, Lane::kRead);
-  router.Add(keys, &KeyManager::GetPublicKey, Lane::kRead);
-  router.Add(keys, &KeyManager::ListKeys, Lane::kBulk);
-  router.Add(keys, &KeyManager::ListKeyVersions, Lane::kBulk);
+                                                          Queue::kDisk);
+  router.Add(keys, &KeyManager::SetPrimaryVersion, Queue::kDisk);
+  router.Add(keys, &KeyManager::UpdateKey, Queue::kDisk);
+  router.Add(keys, &KeyManager::SetVersionState, Queue::kDisk);
+  router.Add(keys, &KeyManager::DeleteKey, Queue::kDisk);
+  router.Add(keys, &KeyManager::GetKey, Queue::kRead);
+  router.Add(keys, &KeyManager::GetPublicKey, Queue::kRead);
+  router.Add(keys, &KeyManager::ListKeys, Queue::kBulk);
+  router.Add(keys, &KeyManager::ListKeyVersions, Queue::kBulk);
   router.Add(keys, &KeyManager::ListAlgorithms);
 }
 

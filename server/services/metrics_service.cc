@@ -59,7 +59,7 @@ void AddMetricsService(Router& router, FillReport fill) {
     fill(report);
     return absl::OkStatus();
   };
-  router.Add<v1::GetMetricsRequest, v1::GetMetricsResponse>(get, Lane::kRead).works_sealed = true;
+  router.Add<v1::GetMetricsRequest, v1::GetMetricsResponse>(get, Queue::kRead).works_sealed = true;
 }
 
 }  // namespace mortise::server

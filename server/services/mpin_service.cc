@@ -7,18 +7,18 @@ namespace mortise::server {
 void AddMPinService(Router& router, keystore::KeyStore& store) {
   using keystore::MPinRealms;
   MPinRealms& realms = store.mpin();
-  router.Add(realms, &MPinRealms::IssueClientSecret, Lane::kBulk);
-  router.Add(realms, &MPinRealms::IssueTimePermit, Lane::kBulk);
-  router.Add(realms, &MPinRealms::IssueServerSecret, Lane::kBulk);
-  router.Add(realms, &MPinRealms::ImportServerSecret, Lane::kDisk);
-  router.Add(realms, &MPinRealms::Authenticate, Lane::kLogin);
-  router.Add(realms, &MPinRealms::Challenge, Lane::kLogin);
-  router.Add(realms, &MPinRealms::Respond, Lane::kLogin);
+  router.Add(realms, &MPinRealms::IssueClientSecret, Queue::kBulk);
+  router.Add(realms, &MPinRealms::IssueTimePermit, Queue::kBulk);
+  router.Add(realms, &MPinRealms::IssueServerSecret, Queue::kBulk);
+  router.Add(realms, &MPinRealms::ImportServerSecret, Queue::kDisk);
+  router.Add(realms, &MPinRealms::Authenticate, Queue::kLogin);
+  router.Add(realms, &MPinRealms::Challenge, Queue::kLogin);
+  router.Add(realms, &MPinRealms::Respond, Queue::kLogin);
   // Not among the logins, so that a flood of those cannot hold up a revocation.
-  router.Add(realms, &MPinRealms::GetIdentity, Lane::kRead);
-  router.Add(realms, &MPinRealms::SetIdentityState, Lane::kDisk);
-  router.Add(realms, &MPinRealms::ListIdentities, Lane::kBulk);
-  router.Add(realms, &MPinRealms::ForgetStrangers, Lane::kDisk);
+  router.Add(realms, &MPinRealms::GetIdentity, Queue::kRead);
+  router.Add(realms, &MPinRealms::SetIdentityState, Queue::kDisk);
+  router.Add(realms, &MPinRealms::ListIdentities, Queue::kBulk);
+  router.Add(realms, &MPinRealms::ForgetStrangers, Queue::kDisk);
 }
 
 }  // namespace mortise::server

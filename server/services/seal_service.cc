@@ -20,15 +20,15 @@ void AddSealService(Router& router, keystore::KeyStore& store) {
   const auto get_status = [&custody](Call& call, const auto& request, auto& response) {
     return GetStatusWithVersion(custody, call, request, response);
   };
-  router.Add<v1::GetStatusRequest, v1::GetStatusResponse>(get_status, Lane::kFast).works_sealed =
+  router.Add<v1::GetStatusRequest, v1::GetStatusResponse>(get_status, Queue::kFast).works_sealed =
       true;
-  router.Add(custody, &Custody::ListProtectors, Lane::kBackground).works_sealed = true;
+  router.Add(custody, &Custody::ListProtectors, Queue::kBackground).works_sealed = true;
   // A seal must not queue behind the slow work that it is to end.
-  router.Add(custody, &Custody::Seal, Lane::kRead).works_sealed = true;
-  router.Add(custody, &Custody::Unseal, Lane::kBackground).works_sealed = true;
-  router.Add(custody, &Custody::AddProtector, Lane::kBackground);
-  router.Add(custody, &Custody::RemoveProtector, Lane::kBackground);
-  router.Add(custody, &Custody::RotateRootKey, Lane::kDisk);
+  router.Add(custody, &Custody::Seal, Queue::kRead).works_sealed = true;
+  router.Add(custody, &Custody::Unseal, Queue::kBackground).works_sealed = true;
+  router.Add(custody, &Custody::AddProtector, Queue::kBackground);
+  router.Add(custody, &Custody::RemoveProtector, Queue::kBackground);
+  router.Add(custody, &Custody::RotateRootKey, Queue::kDisk);
 }
 
 }  // namespace mortise::server

@@ -10,10 +10,10 @@ void AddTokenService(Router& router, keystore::KeyStore& store) {
   router.Add<v1::FindTokenKeysRequest, v1::FindTokenKeysResponse>(
       absl::bind_front(keystore::FindTokenKeys, keyring),
       [](Call& /*call*/, const v1::FindTokenKeysRequest& request) {
-        return request.key().name().empty() && request.id().empty() ? Lane::kBulk : Lane::kRead;
+        return request.key().name().empty() && request.id().empty() ? Queue::kBulk : Queue::kRead;
       });
   router.Add<v1::KeepSessionKeyRequest, v1::KeepSessionKeyResponse>(
-      absl::bind_front(keystore::KeepSessionKey, keyring), Lane::kDisk);
+      absl::bind_front(keystore::KeepSessionKey, keyring), Queue::kDisk);
 }
 
 }  // namespace mortise::server

@@ -7,9 +7,9 @@ namespace mortise::server {
 void AddWrappingService(Router& router, keystore::KeyStore& store) {
   using keystore::KeyWrapping;
   KeyWrapping& wrapping = store.wrapping();
-  router.Add(wrapping, &KeyWrapping::ExportKey, Lane::kDisk);
-  router.Add(wrapping, &KeyWrapping::ExportServerSecret, Lane::kBulk);
-  router.Add(wrapping, &KeyWrapping::ImportWrappedKey, Lane::kDisk);
+  router.Add(wrapping, &KeyWrapping::ExportKey, Queue::kDisk);
+  router.Add(wrapping, &KeyWrapping::ExportServerSecret, Queue::kBulk);
+  router.Add(wrapping, &KeyWrapping::ImportWrappedKey, Queue::kDisk);
 }
 
 }  // namespace mortise::server

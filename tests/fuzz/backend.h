@@ -38,7 +38,7 @@ struct Backend {
   const server::Published<server::Rules> rules{server::Rules()};
   server::CallCounts counts{router.methods().size(), keystore::AllAlgorithms().size()};
   server::RateLimiter limiter;
-  const server::CallEnvironment environment{rules, counts, store->gate(), limiter, audit};
+  const server::CallEnvironment environment{rules, counts, store->seal_state(), limiter, audit};
 };
 
 }  // namespace mortise::test

@@ -13,7 +13,7 @@
 #include <thread>
 
 #include "mortise/v1/crypto.pb.h"
-#include "server/transport/gate.h"
+#include "server/transport/admission.h"
 #include "server/transport/grpc/transport.h"
 #include "tests/fuzz/backend.h"
 
@@ -58,24 +58,24 @@ std::string CallOpening(std::string_view path, std::size_t message_size) {
 class Front {
  public:
   Front(Backend& backend, std::size_t buffer_bytes)
-      : gate_({}, backend.rules, nullptr),
+      : admission_({}, backend.rules, nullptr),
         transport_(*server::Transport::Start(
-            {backend.router, backend.environment, gate_, lanes_, {}, 1, buffer_bytes})) {
+            {backend.router, backend.environment, admission_, queues_, {}, 1, buffer_bytes})) {
     transport_->SetSealed(false);
   }
 
   Descriptor Connect() {
     int ends[2];
     Insist(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) == 0);
-    if (auto admitted = gate_.AdmitLocal(Descriptor(ends[1]))) {
+    if (auto admitted = admission_.AdmitLocal(Descriptor(ends[1]))) {
       transport_->ServeLocal(*std::move(admitted));
     }
     return Descriptor(ends[0]);
   }
 
  private:
-  server::Gate gate_;
-  server::Lanes lanes_{1, 16};
+  server::Admission admission_;
+  server::WorkQueues queues_{1, 16};
   const std::unique_ptr<server::Transport> transport_;
 };
 

@@ -75,7 +75,7 @@ constexpr std::string_view kRequests[] = {
 constexpr std::string_view kLeftOut[] = {"Seal", "AddProtector", "BeginBackup"};
 
 // Hands requests to a backend, as a transport would.
-class Box final : private server::Carrier {
+class Box final : private server::CallSource {
  public:
   Box() {
     for (const std::string_view* text = kRequests; !text->empty(); ++text) {
@@ -100,8 +100,8 @@ class Box final : private server::Carrier {
     server::Call call(backend_.environment, *method, *this);
     absl::Status status = call.Admit();
     if (status.ok()) status = call.Decode(input.substr(name.size() + 1));
-    for (std::optional<server::Lane> lane; status.ok() && lane != call.lane();) {
-      lane = call.lane();
+    for (std::optional<server::Queue> queue; status.ok() && queue != call.queue();) {
+      queue = call.queue();
       status = call.Run();
     }
     call.Record(status);

@@ -84,9 +84,9 @@ struct Backups::Session {
   absl::StatusOr<v1::ReadBackupResponse> latest;
 };
 
-Backups::Backups(Keyring& keyring) : keyring_(keyring) { keyring_.gate().AddListener(*this); }
+Backups::Backups(Keyring& keyring) : keyring_(keyring) { keyring_.seal_state().AddListener(*this); }
 
-Backups::~Backups() { keyring_.gate().RemoveListener(*this); }
+Backups::~Backups() { keyring_.seal_state().RemoveListener(*this); }
 
 absl::Status Backups::BeginBackup(Caller& caller, const v1::BeginBackupRequest& request,
                                   v1::BeginBackupResponse& response) {

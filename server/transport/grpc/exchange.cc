@@ -7,22 +7,22 @@
 
 #include "server/base/log.h"
 #include "server/dispatch/call.h"
-#include "server/transport/gate.h"
+#include "server/transport/admission.h"
 #include "server/transport/grpc/buffers.h"
 
 namespace mortise::server {
 namespace {
 
 // One gRPC call: a single Call, or a stream of them. It has one step pending at a time, on the
-// queue or in a lane, so its members need no lock. It deletes itself.
-class Exchange : private Carrier {
+// queue or in a queue, so its members need no lock. It deletes itself.
+class Exchange : private CallSource {
  public:
   virtual ~Exchange() = default;
 
  protected:
   using Step = void (Exchange::*)(bool ok);
 
-  Exchange(Switchboard& board, const Route& route) : board_(board), route_(route) {
+  Exchange(GrpcShared& shared, const Route& route) : shared_(shared), route_(route) {
     context_.AsyncNotifyWhenDone(static_cast<Event*>(&closed_));
   }
 
@@ -43,31 +43,31 @@ class Exchange : private Carrier {
   }
 
   void BeginCall() {
-    in_flight_.emplace(board_.calls_in_flight);
-    call_ = std::make_unique<Call>(board_.parts.environment, route_.method,
-                                   static_cast<Carrier&>(*this));
+    in_flight_.emplace(shared_.calls_in_flight);
+    call_ = std::make_unique<Call>(shared_.parts.environment, route_.method,
+                                   static_cast<CallSource&>(*this));
   }
 
-  // Runs the request in its lane, and ends in Reply or Fail.
+  // Runs the request in its queue, and ends in Reply or Fail.
   void Dispatch() {
-    if (board_.draining) return Conclude(Stopping());
+    if (shared_.draining) return Conclude(Stopping());
     request_size_ = request_.Length();
     const absl::Status decoded = DecodeAndWipe(request_, *call_);
     if (!decoded.ok()) return Conclude(decoded);
-    call_->lane() == Lane::kFast ? RunHere() : Enqueue();
+    call_->queue() == Queue::kFast ? RunHere() : Enqueue();
   }
 
   void Enqueue() {
-    const Lane lane = call_->lane();
-    if (board_.parts.lanes[lane].Submit(request_size_, [this] { RunHere(); })) return;
-    Conclude(Error(reason::kOverloaded, "too many calls wait in the ", NameOf(lane),
-                   " lane: try again later, or raise limits.queued_calls"));
+    const Queue queue = call_->queue();
+    if (shared_.parts.queues[queue].Submit(request_size_, [this] { RunHere(); })) return;
+    Conclude(Error(reason::kOverloaded, "too many calls wait in the ", NameOf(queue),
+                   " queue: try again later, or raise limits.queued_calls"));
   }
 
   void RunHere() {
-    const Lane here = call_->lane();
+    const Queue here = call_->queue();
     const absl::Status outcome = call_->Run();
-    call_->lane() == here ? Conclude(outcome) : Enqueue();
+    call_->queue() == here ? Conclude(outcome) : Enqueue();
   }
 
   void Conclude(const absl::Status& outcome) {
@@ -91,8 +91,8 @@ class Exchange : private Carrier {
     Release();
   }
 
-  Switchboard& board_;
-  const Counted queue_user_{board_.queue_users};
+  GrpcShared& shared_;
+  const Counted queue_user_{shared_.queue_users};
   const Route& route_;
   grpc::ServerContext context_;
   grpc::ByteBuffer request_;
@@ -131,25 +131,25 @@ class Exchange : private Carrier {
   }
 
   absl::StatusOr<std::shared_ptr<const Principal>> Identify() override {
-    const Gate& gate = board_.parts.gate;
+    const Admission& admission = shared_.parts.admission;
     const std::string peer = context_.peer();
-    if (gate.tls() == nullptr || peer.rfind("fd:", 0) == 0) {
+    if (admission.tls() == nullptr || peer.rfind("fd:", 0) == 0) {
       int number = -1;
       if (peer.rfind("fd:", 0) == 0) std::from_chars(&peer[3], peer.data() + peer.size(), number);
-      return gate.IdentifyLocal(number);
+      return admission.IdentifyLocal(number);
     }
     const std::shared_ptr<const grpc::AuthContext> tls = context_.auth_context();
     const auto property = [&](const char* name) {
       const std::vector<grpc::string_ref> values = tls->FindPropertyValues(name);
       return values.empty() ? "" : std::string_view(values[0].data(), values[0].size());
     };
-    return gate.tls()->Get()->Identify(property(GRPC_X509_PEM_CERT_PROPERTY_NAME),
-                                       property(GRPC_X509_PEM_CERT_CHAIN_PROPERTY_NAME));
+    return admission.tls()->Get()->Identify(property(GRPC_X509_PEM_CERT_PROPERTY_NAME),
+                                            property(GRPC_X509_PEM_CERT_CHAIN_PROPERTY_NAME));
   }
 
   // gRPC closes a call at its deadline, so this needs no clock until then.
   absl::Status CheckWaiting() const override {
-    if (board_.abandoning) return Stopping();
+    if (shared_.abandoning) return Stopping();
     if (!closed_.happened) return absl::OkStatus();
     // The client's timer runs a little ahead of the deadline that it sent.
     if (context_.deadline() - std::chrono::milliseconds(20) < std::chrono::system_clock::now()) {
@@ -167,16 +167,16 @@ class Exchange : private Carrier {
 
 class SingleExchange final : public Exchange {
  public:
-  SingleExchange(Switchboard& board, const Route& route) : Exchange(board, route) {}
+  SingleExchange(GrpcShared& shared, const Route& route) : Exchange(shared, route) {}
 
   void Await() {
     route_.service.RequestAsyncUnary(route_.index, &context_, &request_, &writer_,
-                                     board_.queue.get(), board_.queue.get(),
+                                     shared_.queue.get(), shared_.queue.get(),
                                      Then(&SingleExchange::OnArrival));
   }
 
  private:
-  void AwaitAnother() override { (new SingleExchange(board_, route_))->Await(); }
+  void AwaitAnother() override { (new SingleExchange(shared_, route_))->Await(); }
 
   void Start() override {
     BeginCall();
@@ -199,21 +199,21 @@ class SingleExchange final : public Exchange {
 // control hold back a client that does not read.
 class StreamExchange final : public Exchange {
  public:
-  StreamExchange(Switchboard& board, const Route& route) : Exchange(board, route) {}
+  StreamExchange(GrpcShared& shared, const Route& route) : Exchange(shared, route) {}
 
   void Await() {
-    route_.service.RequestAsyncBidiStreaming(route_.index, &context_, &stream_, board_.queue.get(),
-                                             board_.queue.get(), Then(&StreamExchange::OnArrival));
+    route_.service.RequestAsyncBidiStreaming(route_.index, &context_, &stream_, shared_.queue.get(),
+                                             shared_.queue.get(), Then(&StreamExchange::OnArrival));
   }
 
  private:
-  void AwaitAnother() override { (new StreamExchange(board_, route_))->Await(); }
+  void AwaitAnother() override { (new StreamExchange(shared_, route_))->Await(); }
 
   void Start() override {
     BeginCall();
     if (const absl::Status admitted = call_->Admit(); !admitted.ok()) return Conclude(admitted);
-    open_.emplace(board_.open_streams);
-    if (board_.open_streams > board_.parts.limits.streams) {
+    open_.emplace(shared_.open_streams);
+    if (shared_.open_streams > shared_.parts.limits.streams) {
       return Conclude(Error(reason::kOverloaded,
                             "too many streams are open: close one, or raise limits.streams"));
     }
@@ -254,7 +254,7 @@ int RawService::Add(const char* path, Kind kind) {
   return size_++;
 }
 
-Switchboard::Switchboard(const Transport::Parts& given) : parts(given) {
+GrpcShared::GrpcShared(const Transport::Parts& given) : parts(given) {
   for (const Method& method : parts.router.methods()) {
     RawService& service = services[method.service];
     const auto kind =
@@ -263,12 +263,12 @@ Switchboard::Switchboard(const Transport::Parts& given) : parts(given) {
   }
 }
 
-void AwaitCalls(Switchboard& board) {
-  for (const Route& route : board.routes) {
+void AwaitCalls(GrpcShared& shared) {
+  for (const Route& route : shared.routes) {
     if (route.method.streaming) {
-      (new StreamExchange(board, route))->Await();
+      (new StreamExchange(shared, route))->Await();
     } else {
-      (new SingleExchange(board, route))->Await();
+      (new SingleExchange(shared, route))->Await();
     }
   }
 }

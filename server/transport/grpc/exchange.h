@@ -43,8 +43,8 @@ struct Route {
 };
 
 // What all exchanges share.
-struct Switchboard {
-  explicit Switchboard(const Transport::Parts& given);
+struct GrpcShared {
+  explicit GrpcShared(const Transport::Parts& given);
 
   const Transport::Parts parts;
   std::map<std::string, RawService> services;
@@ -71,6 +71,6 @@ class Counted {
 };
 
 // Asks gRPC for the first call of each method. Each call that arrives asks for the next.
-void AwaitCalls(Switchboard& board);
+void AwaitCalls(GrpcShared& shared);
 
 }  // namespace mortise::server

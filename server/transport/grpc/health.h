@@ -12,11 +12,11 @@ namespace mortise::server {
 
 class Health {
  public:
-  // Answers for the board's services, and for "", which is the whole daemon.
-  explicit Health(Switchboard& board);
+  // Answers for the shared's services, and for "", which is the whole daemon.
+  explicit Health(GrpcShared& shared);
 
   grpc::Service& service() { return service_; }
-  // As for the board: asks for the first call of each method.
+  // As for the shared: asks for the first call of each method.
   void AwaitCalls();
   // It serves while it is none of these, and starts sealed. Each also tells those who watch.
   void SetSealed(bool sealed);
@@ -31,7 +31,7 @@ class Health {
   bool serving() const { return !sealed_ && !stale_ && !stopping_; }
   bool Knows(const std::string& service) const;
 
-  Switchboard& board_;
+  GrpcShared& shared_;
   RawService service_;
   const int check_index_;
   const int watch_index_;

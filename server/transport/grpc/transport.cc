@@ -16,7 +16,7 @@
 #include "keystore/base/limits.h"
 #include "server/base/log.h"
 #include "server/dispatch/router.h"
-#include "server/transport/gate.h"
+#include "server/transport/admission.h"
 #include "server/transport/grpc/exchange.h"
 #include "server/transport/grpc/health.h"
 
@@ -108,21 +108,21 @@ class Pulse final : private Event {
 
 class GrpcTransport final : public Transport {
  public:
-  explicit GrpcTransport(const Parts& parts) : board_(parts) {}
+  explicit GrpcTransport(const Parts& parts) : shared_(parts) {}
 
   absl::Status Start() {
-    const Parts& parts = board_.parts;
+    const Parts& parts = shared_.parts;
     // Debian builds Abseil with this check on, which takes a global lock for each mutex of gRPC's.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
     grpc::ServerBuilder builder;
     SetLimits(parts, builder);
-    for (auto& [name, service] : board_.services) builder.RegisterService(&service);
+    for (auto& [name, service] : shared_.services) builder.RegisterService(&service);
     builder.RegisterService(&health_.service());
-    board_.queue = builder.AddCompletionQueue();
-    if (parts.gate.tls() != nullptr) {
-      credentials_ = std::make_shared<ReloadableTls>(*parts.gate.tls());
+    shared_.queue = builder.AddCompletionQueue();
+    if (parts.admission.tls() != nullptr) {
+      credentials_ = std::make_shared<ReloadableTls>(*parts.admission.tls());
       tls_acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
           grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
     }
@@ -130,20 +130,20 @@ class GrpcTransport final : public Transport {
     if (!server_) return Error(reason::kSystemError, "gRPC failed to start: see the lines above");
 
     health_.AwaitCalls();
-    AwaitCalls(board_);
+    AwaitCalls(shared_);
 
-    readers_.emplace(*board_.queue, parts.processors);
+    readers_.emplace(*shared_.queue, parts.processors);
     return absl::OkStatus();
   }
 
   ~GrpcTransport() override {
-    board_.abandoning = true;
+    shared_.abandoning = true;
 
     if (server_) server_->Shutdown(std::chrono::system_clock::now());
-    // gRPC has cancelled the calls, but those in a lane have yet to finish, and that uses the
+    // gRPC has cancelled the calls, but those in a queue have yet to finish, and that uses the
     // queue.
-    while (board_.queue_users > 0) Pause();
-    if (!readers_) readers_.emplace(*board_.queue, 1);  // Even an unused queue must be drained.
+    while (shared_.queue_users > 0) Pause();
+    if (!readers_) readers_.emplace(*shared_.queue, 1);  // Even an unused queue must be drained.
     readers_.reset();
   }
 
@@ -157,10 +157,10 @@ class GrpcTransport final : public Transport {
     tls_acceptor_->HandleNewConnection(&parameters);
   }
 
-  std::size_t calls_in_flight() const override { return board_.calls_in_flight; }
-  std::size_t open_streams() const override { return board_.open_streams; }
+  std::size_t calls_in_flight() const override { return shared_.calls_in_flight; }
+  std::size_t open_streams() const override { return shared_.open_streams; }
 
-  bool TakePulse() override { return pulse_.Take(*board_.queue); }
+  bool TakePulse() override { return pulse_.Take(*shared_.queue); }
   void SetSealed(bool sealed) override { health_.SetSealed(sealed); }
   void SetStale(bool stale) override { health_.SetStale(stale); }
 
@@ -168,13 +168,13 @@ class GrpcTransport final : public Transport {
   void Drain(std::chrono::seconds patience) override {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     health_.SetStopping();
-    board_.draining = true;
-    while (board_.calls_in_flight > 0 && std::chrono::steady_clock::now() < deadline) Pause();
+    shared_.draining = true;
+    while (shared_.calls_in_flight > 0 && std::chrono::steady_clock::now() < deadline) Pause();
   }
 
  private:
-  Switchboard board_;
-  Health health_{board_};
+  GrpcShared shared_;
+  Health health_{shared_};
   Pulse pulse_;
   std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> tls_acceptor_;

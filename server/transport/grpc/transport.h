@@ -11,8 +11,8 @@
 namespace mortise::server {
 
 struct CallEnvironment;
-class Gate;
-class Lanes;
+class Admission;
+class WorkQueues;
 class Router;
 
 class Transport {
@@ -20,8 +20,8 @@ class Transport {
   struct Parts {
     const Router& router;
     const CallEnvironment& environment;
-    Gate& gate;
-    Lanes& lanes;
+    Admission& admission;
+    WorkQueues& queues;
     Limits limits;
     std::size_t processors;
     // For all connections together. Past it, gRPC closes idle connections and cancels calls.
@@ -33,7 +33,7 @@ class Transport {
   // Cancels whatever is still in flight.
   virtual ~Transport() = default;
 
-  // These take connections that the gate has admitted.
+  // These take connections that the admission has admitted.
   virtual void ServeLocal(Descriptor connection) = 0;
   virtual void ServeRemote(Descriptor connection) = 0;
 

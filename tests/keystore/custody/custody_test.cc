@@ -84,10 +84,10 @@ TEST_F(CustodyTest, SealWaitsForThePassesThatAreOut) {
   ASSERT_OK(Create("k"));
   std::thread sealer;
   {
-    const auto pass = store_->gate().Enter();
+    const auto hold = store_->seal_state().HoldUnsealed();
     sealer = std::thread([&] { EXPECT_OK(Ask(&Custody::Seal)); });
-    while (store_->gate().is_open()) std::this_thread::yield();
-    EXPECT_FALSE(store_->gate().Enter());
+    while (store_->seal_state().is_unsealed()) std::this_thread::yield();
+    EXPECT_FALSE(store_->seal_state().HoldUnsealed());
     EXPECT_OK(Encrypt("k"));
   }
   sealer.join();

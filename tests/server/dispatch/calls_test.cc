@@ -4,7 +4,7 @@
 
 #include "mortise/v1/crypto.pb.h"
 #include "server/base/log.h"
-#include "server/dispatch/lanes.h"
+#include "server/dispatch/queues.h"
 #include "server/dispatch/unknown_fields.h"
 #include "server/metrics/call_counts.h"
 
@@ -58,12 +58,12 @@ TEST(WireScannerTest, BoundsDepthAndFields) {
   EXPECT_EQ(scanner.Scan(empty_names + empty_names), Verdict::kTooManyFields);
 }
 
-TEST(LanesTest, AFullLaneRefusesWorkAndHoldsUpNoOther) {
+TEST(WorkQueuesTest, AFullQueueRefusesWorkAndHoldsUpNoOther) {
   std::promise<void> started;
   std::promise<void> release;
   std::promise<void> other_ran;
-  Lanes lanes(1, 2);
-  WorkQueue& slow = lanes[Lane::kBackground];
+  WorkQueues queues(1, 2);
+  WorkQueue& slow = queues[Queue::kBackground];
   ASSERT_TRUE(slow.Submit(0, [&] {
     started.set_value();
     release.get_future().wait();
@@ -74,7 +74,7 @@ TEST(LanesTest, AFullLaneRefusesWorkAndHoldsUpNoOther) {
   EXPECT_TRUE(slow.Submit(0, [] {}));
   EXPECT_FALSE(slow.Submit(0, [] {}));
 
-  EXPECT_TRUE(lanes[Lane::kBulk].Submit(0, [&] { other_ran.set_value(); }));
+  EXPECT_TRUE(queues[Queue::kBulk].Submit(0, [&] { other_ran.set_value(); }));
   EXPECT_EQ(other_ran.get_future().wait_for(60s), std::future_status::ready);
   release.set_value();
 }

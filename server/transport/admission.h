@@ -14,10 +14,10 @@
 
 namespace mortise::server {
 
-class Gate {
+class Admission {
  public:
   // `tls` is null if there is no TCP listener.
-  Gate(const Limits& limits, const Published<Rules>& rules, const Published<TlsMaterial>* tls)
+  Admission(const Limits& limits, const Published<Rules>& rules, const Published<TlsMaterial>* tls)
       : limits_(limits), rules_(rules), tls_(tls) {}
 
   // Each returns the connection to serve, or logs why not and closes it.

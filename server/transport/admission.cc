@@ -1,4 +1,4 @@
-#include "server/transport/gate.h"
+#include "server/transport/admission.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 namespace mortise::server {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): taking it closes it.
-std::optional<Descriptor> Gate::AdmitLocal(Descriptor connection) {
+std::optional<Descriptor> Admission::AdmitLocal(Descriptor connection) {
   absl::StatusOr<Descriptor> admitted = TryAdmitLocal(connection);
   if (admitted.ok()) return *std::move(admitted);
   local_.NoteRefusal();
@@ -15,7 +15,7 @@ std::optional<Descriptor> Gate::AdmitLocal(Descriptor connection) {
   return std::nullopt;
 }
 
-absl::StatusOr<Descriptor> Gate::TryAdmitLocal(const Descriptor& connection) {
+absl::StatusOr<Descriptor> Admission::TryAdmitLocal(const Descriptor& connection) {
   ASSIGN_OR_RETURN(const Credentials credentials, Credentials::OfPeer(connection));
   const Principal principal = LocalPrincipal(credentials.user, credentials.groups);
   const bool known = rules_.Get()->For(principal).known();
@@ -30,17 +30,17 @@ absl::StatusOr<Descriptor> Gate::TryAdmitLocal(const Descriptor& connection) {
       known ? ": see limits.connections and limits.connections_per_user" : ", whom no rule names");
 }
 
-std::optional<Descriptor> Gate::AdmitRemote(Descriptor connection) {
+std::optional<Descriptor> Admission::AdmitRemote(Descriptor connection) {
   if (remote_.Admit(connection)) return connection;
   remote_.NoteRefusal();
   WarnSparingly("refused a TCP connection: see limits.connections");
   return std::nullopt;
 }
 
-absl::StatusOr<std::shared_ptr<const Principal>> Gate::IdentifyLocal(int number) const {
+absl::StatusOr<std::shared_ptr<const Principal>> Admission::IdentifyLocal(int number) const {
   const Principal* principal = peers_.Find(number);
   if (principal == nullptr) return Error(reason::kUnknownCaller, "cannot tell who is calling");
-  // It lives as long as the gate, so the pointer owns nothing and counts no references.
+  // It lives as long as the admission, so the pointer owns nothing and counts no references.
   return std::shared_ptr<const Principal>(std::shared_ptr<void>(), principal);
 }
 

@@ -1,4 +1,4 @@
-#include "server/dispatch/lanes.h"
+#include "server/dispatch/queues.h"
 
 #include <sys/resource.h>
 
@@ -15,9 +15,9 @@ constexpr int kBackgroundNiceness = 10;
 
 }  // namespace
 
-std::string_view NameOf(Lane lane) {
+std::string_view NameOf(Queue queue) {
   constexpr std::string_view kNames[] = {"fast", "read", "bulk", "disk", "login", "background"};
-  return kNames[static_cast<std::size_t>(lane)];
+  return kNames[static_cast<std::size_t>(queue)];
 }
 
 WorkQueue::WorkQueue(std::size_t threads, std::size_t max_waiting, int niceness)
@@ -65,7 +65,7 @@ void WorkQueue::Serve(int niceness) {
   }
 }
 
-Lanes::Lanes(std::size_t processors, std::size_t max_waiting)
+WorkQueues::WorkQueues(std::size_t processors, std::size_t max_waiting)
     : queues_{{{kReadThreads, max_waiting},
                {processors, max_waiting},
                {kDiskThreads, max_waiting},

@@ -16,7 +16,7 @@
 namespace mortise::server {
 
 // In the order of how long their work may take.
-enum class Lane {
+enum class Queue {
   kFast,        // On the thread that read the request, without a queue.
   kRead,        // Reads the store, and so may wait for one write, but not for a queue of them.
   kBulk,        // Milliseconds of arithmetic: big batches and messages, RSA, lists.
@@ -25,9 +25,9 @@ enum class Lane {
   kBackground,  // Seconds of arithmetic, at a low priority: generating an RSA key.
 };
 
-inline constexpr std::array kQueuedLanes = {Lane::kRead, Lane::kBulk, Lane::kDisk, Lane::kLogin,
-                                            Lane::kBackground};
-std::string_view NameOf(Lane lane);
+inline constexpr std::array kWorkQueues = {Queue::kRead, Queue::kBulk, Queue::kDisk, Queue::kLogin,
+                                           Queue::kBackground};
+std::string_view NameOf(Queue queue);
 
 // Threads that take work from a bounded queue.
 class WorkQueue {
@@ -59,15 +59,15 @@ class WorkQueue {
   std::vector<std::thread> threads_;
 };
 
-class Lanes {
+class WorkQueues {
  public:
-  Lanes(std::size_t processors, std::size_t max_waiting);
+  WorkQueues(std::size_t processors, std::size_t max_waiting);
 
-  // One of kQueuedLanes.
-  WorkQueue& operator[](Lane lane) { return queues_[static_cast<std::size_t>(lane) - 1]; }
+  // One of kWorkQueues.
+  WorkQueue& operator[](Queue queue) { return queues_[static_cast<std::size_t>(queue) - 1]; }
 
  private:
-  std::array<WorkQueue, kQueuedLanes.size()> queues_;
+  std::array<WorkQueue, kWorkQueues.size()> queues_;
 };
 
 }  // namespace mortise::server
