@@ -4,8 +4,8 @@
 
 #include "absl/strings/match.h"
 #include "keystore/base/checks.h"
+#include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
-#include "keystore/services/operations/derivation.h"
 #include "mortise/v1/crypto.pb.h"
 
 namespace mortise::keystore {
@@ -69,6 +69,40 @@ absl::StatusOr<StoredKey> ReadKeyOf(Keyring& keyring, const LoadedVersion& versi
   ASSIGN_OR_RETURN(StoredKey key, keyring.records().ReadKey(version.key_name));
   RETURN_IF_ERROR(CheckSameKey(key.name, key.uid, version.uid));
   return key;
+}
+
+absl::Status CheckMayDerive(const LoadedVersion& parent) {
+  RETURN_IF_ERROR(parent.restrictions.CheckUses(parent.key_name, kDeriveUse));
+  if (parent.derived != nullptr) return absl::OkStatus();
+  return Error(reason::kForbiddenByPolicy, "key ", Quote(parent.key_name),
+               " has no `derived` template, so no key can come from it: create a key with one");
+}
+
+absl::StatusOr<VersionHandle> DeriveVersion(const LoadedVersion& parent, std::string_view context) {
+  if (parent.algorithm->symmetric_key_bytes == 0) {
+    return Error(reason::kWrongAlgorithm, "a context needs a symmetric key, and key ",
+                 Quote(parent.key_name), " is ", parent.algorithm->name);
+  }
+  RETURN_IF_ERROR(CheckMayDerive(parent));
+  RETURN_IF_ERROR(CheckSize("a context", context.size(), kMaxContextSize));
+  auto child = std::make_shared<LoadedVersion>();
+  child->key_name = parent.key_name;
+  child->uid = parent.uid;
+  child->algorithm = parent.derived;
+  child->allow_caller_nonce = parent.derived_allows_caller_nonce;
+  child->restrictions = parent.derived_restrictions;
+  child->latest_version = parent.latest_version;
+  child->enabled_count = parent.enabled_count;
+  child->newest_enabled = parent.newest_enabled;
+  child->version = parent.version;
+  child->is_primary = parent.is_primary;
+  child->usable = parent.usable;
+  if (parent.derived->counts_uses) child->uses = parent.uses;
+  if (parent.usable.ok()) {
+    ASSIGN_OR_RETURN(child->material,
+                     parent.material->DeriveKey(core::AsBytes(context), *parent.derived));
+  }
+  return child;
 }
 
 }  // namespace mortise::keystore

@@ -45,4 +45,9 @@ absl::StatusOr<VersionHandle> LoadSibling(Keyring& keyring, const LoadedVersion&
 // What a loaded version does not hold, such as the labels and the whole policy.
 absl::StatusOr<StoredKey> ReadKeyOf(Keyring& keyring, const LoadedVersion& version);
 
+// Fails unless the key has a `derived` template, and may use it.
+absl::Status CheckMayDerive(const LoadedVersion& parent);
+// The key that `context` gives, for the length of one call. It is as usable as its parent.
+absl::StatusOr<VersionHandle> DeriveVersion(const LoadedVersion& parent, std::string_view context);
+
 }  // namespace mortise::keystore

@@ -43,11 +43,11 @@ class Roster::Rewriter {
     int level = 0;
     Entries top;
     if (root.top().empty()) {
-      top = Pack(EditLeaf({}, "", kPastEveryName), level, std::nullopt);
+      top = Pack(EditLeaf({}, "", kPastEveryName), level, kNewNode);
     } else {
       ASSIGN_OR_RETURN(top, Rewrite(root.top(), "", kPastEveryName, level));
     }
-    while (top.size() > 1) top = Pack(top, ++level, std::nullopt);
+    while (top.size() > 1) top = Pack(top, ++level, kNewNode);
     root.set_top(top.empty() ? "" : std::string(top[0].value));
     return std::move(written_);
   }
@@ -108,17 +108,19 @@ class Roster::Rewriter {
     return entries;
   }
 
+  static constexpr std::int64_t kNewNode = -1;
+
   // Stores the entries in as few nodes as hold them, of about one size, and gives the links. The
   // first node keeps `id`. Every node but the last has two entries or more, so each level is
   // shorter than the one below it.
-  Entries Pack(const Entries& entries, int level, std::optional<std::int64_t> id) {
-    if (entries.empty() && id) written_.push_back({*id, ""});
+  Entries Pack(const Entries& entries, int level, std::int64_t id) {
+    if (entries.empty() && id != kNewNode) written_.push_back({id, ""});
     std::size_t left = 0;
     for (const Entry& entry : entries) left += StoredSize(entry);
 
     Entries links;
     const Entry* const last = entries.data() + entries.size();
-    for (const Entry* begin = entries.data(); begin != last; id.reset()) {
+    for (const Entry* begin = entries.data(); begin != last; id = kNewNode) {
       const std::size_t share = left / ((left + kMaxNodeBytes - 1) / kMaxNodeBytes);
       const Entry* end = begin;
       std::size_t size = 0;
@@ -126,9 +128,9 @@ class Roster::Rewriter {
              (end - begin < 2 || (size < share && size + StoredSize(*end) <= kMaxNodeBytes))) {
         size += StoredSize(*end++);
       }
-      if (!id) roster_.root_.set_last_node(*(id = roster_.root_.last_node() + 1));
-      written_.push_back({*id, ParsedNode::Serialize(level, begin, end)});
-      new_links_.push_back(NodeLink{DigestOf(written_.back().content), *id}.Serialize());
+      if (id == kNewNode) roster_.root_.set_last_node(id = roster_.root_.last_node() + 1);
+      written_.push_back({id, ParsedNode::Serialize(level, begin, end)});
+      new_links_.push_back(NodeLink{DigestOf(written_.back().content), id}.Serialize());
       links.push_back({begin->name, new_links_.back()});
       left -= size;
       begin = end;
