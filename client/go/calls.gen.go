@@ -8,7 +8,6 @@ import (
 )
 
 // ReadAuditLog calls AuditService.ReadAuditLog.
-// Also works while the store is sealed.
 func (c *Client) ReadAuditLog(ctx context.Context, request *mortisev1.ReadAuditLogRequest) (*mortisev1.ReadAuditLogResponse, error) {
 	return call[mortisev1.ReadAuditLogResponse](ctx, c, "/mortise.v1.AuditService/ReadAuditLog", request)
 }
@@ -120,30 +119,30 @@ func (c *Client) AggregateSignatures(ctx context.Context, request *mortisev1.Agg
 }
 
 // VerifyAggregate calls BlsService.VerifyAggregate.
+// Needs `verify` on each stored key that it names.
 func (c *Client) VerifyAggregate(ctx context.Context, request *mortisev1.VerifyAggregateRequest) (*mortisev1.VerifyAggregateResponse, error) {
 	return call[mortisev1.VerifyAggregateResponse](ctx, c, "/mortise.v1.BlsService/VerifyAggregate", request)
 }
 
 // CreateCsr calls CertificateService.CreateCsr.
-// A PKCS#10 request. Needs `csr`.
+// A PKCS#10 request.
 func (c *Client) CreateCsr(ctx context.Context, request *mortisev1.CreateCsrRequest) (*mortisev1.CreateCsrResponse, error) {
 	return call[mortisev1.CreateCsrResponse](ctx, c, "/mortise.v1.CertificateService/CreateCsr", request)
 }
 
 // SelfSign calls CertificateService.SelfSign.
-// Returns the certificate, and does not store it. Needs `self-sign`.
+// Returns the certificate, and does not store it.
 func (c *Client) SelfSign(ctx context.Context, request *mortisev1.SelfSignRequest) (*mortisev1.SelfSignResponse, error) {
 	return call[mortisev1.SelfSignResponse](ctx, c, "/mortise.v1.CertificateService/SelfSign", request)
 }
 
 // SetCertificateChain calls CertificateService.SetCertificateChain.
-// Replaces the version's chain. Needs `certify`.
+// Replaces the version's chain.
 func (c *Client) SetCertificateChain(ctx context.Context, request *mortisev1.SetCertificateChainRequest) (*mortisev1.SetCertificateChainResponse, error) {
 	return call[mortisev1.SetCertificateChainResponse](ctx, c, "/mortise.v1.CertificateService/SetCertificateChain", request)
 }
 
 // GetCertificateChain calls CertificateService.GetCertificateChain.
-// Needs `read`.
 func (c *Client) GetCertificateChain(ctx context.Context, request *mortisev1.GetCertificateChainRequest) (*mortisev1.GetCertificateChainResponse, error) {
 	return call[mortisev1.GetCertificateChainResponse](ctx, c, "/mortise.v1.CertificateService/GetCertificateChain", request)
 }
@@ -154,6 +153,7 @@ func (c *Client) Sign(ctx context.Context, request *mortisev1.SignRequest) (*mor
 }
 
 // Verify calls CryptoService.Verify.
+// With `public_key`, it needs no right.
 func (c *Client) Verify(ctx context.Context, request *mortisev1.VerifyRequest) (*mortisev1.VerifyResponse, error) {
 	return call[mortisev1.VerifyResponse](ctx, c, "/mortise.v1.CryptoService/Verify", request)
 }
@@ -190,19 +190,19 @@ func (c *Client) GenerateRandom(ctx context.Context, request *mortisev1.Generate
 
 // DeriveKey calls CryptoService.DeriveKey.
 // Stores a key made from a symmetric key and a context, as the policy's `derived` template says.
-// Needs `derive` on both names. Repeating it is safe.
+// Needs `derive` on both names. Repeating it succeeds, unless the parent was rotated in between.
 func (c *Client) DeriveKey(ctx context.Context, request *mortisev1.DeriveKeyRequest) (*mortisev1.DeriveKeyResponse, error) {
 	return call[mortisev1.DeriveKeyResponse](ctx, c, "/mortise.v1.CryptoService/DeriveKey", request)
 }
 
 // GenerateDataKey calls CryptoService.GenerateDataKey.
-// A fresh random key for the caller's own use, plain and encrypted. Needs `data-key`.
+// A fresh random key for the caller's own use, plain and encrypted.
 func (c *Client) GenerateDataKey(ctx context.Context, request *mortisev1.GenerateDataKeyRequest) (*mortisev1.GenerateDataKeyResponse, error) {
 	return call[mortisev1.GenerateDataKeyResponse](ctx, c, "/mortise.v1.CryptoService/GenerateDataKey", request)
 }
 
 // Rewrap calls CryptoService.Rewrap.
-// Moves an envelope to another version of its key, without showing what it holds. Needs `rewrap`.
+// Moves an envelope to another version of its key, without showing what it holds.
 func (c *Client) Rewrap(ctx context.Context, request *mortisev1.RewrapRequest) (*mortisev1.RewrapResponse, error) {
 	return call[mortisev1.RewrapResponse](ctx, c, "/mortise.v1.CryptoService/Rewrap", request)
 }
@@ -274,7 +274,6 @@ func (b *Batch) Rewrap(request *mortisev1.RewrapRequest) *Pending[mortisev1.Rewr
 }
 
 // GetMetrics calls MetricsService.GetMetrics.
-// Needs the right `monitor`. Works while the store is sealed.
 func (c *Client) GetMetrics(ctx context.Context, request *mortisev1.GetMetricsRequest) (*mortisev1.GetMetricsResponse, error) {
 	return call[mortisev1.GetMetricsResponse](ctx, c, "/mortise.v1.MetricsService/GetMetrics", request)
 }
@@ -314,6 +313,7 @@ func (c *Client) Challenge(ctx context.Context, request *mortisev1.ChallengeRequ
 }
 
 // Respond calls MPinService.Respond.
+// The right is needed on the challenge's realm.
 func (c *Client) Respond(ctx context.Context, request *mortisev1.RespondRequest) (*mortisev1.RespondResponse, error) {
 	return call[mortisev1.RespondResponse](ctx, c, "/mortise.v1.MPinService/Respond", request)
 }
@@ -346,45 +346,42 @@ func (c *Client) ForgetStrangers(ctx context.Context, request *mortisev1.ForgetS
 }
 
 // GetStatus calls SealService.GetStatus.
-// For any known caller, sealed or not.
 func (c *Client) GetStatus(ctx context.Context, request *mortisev1.GetStatusRequest) (*mortisev1.GetStatusResponse, error) {
 	return call[mortisev1.GetStatusResponse](ctx, c, "/mortise.v1.SealService/GetStatus", request)
 }
 
 // Seal calls SealService.Seal.
-// Needs the right `seal`. Returns once the calls in progress have ended and the keys are wiped.
+// Returns once the calls in progress have ended and the keys are wiped.
 func (c *Client) Seal(ctx context.Context, request *mortisev1.SealRequest) (*mortisev1.SealResponse, error) {
 	return call[mortisev1.SealResponse](ctx, c, "/mortise.v1.SealService/Seal", request)
 }
 
 // Unseal calls SealService.Unseal.
-// Needs the right `unseal`. After three wrong secrets, attempts must wait longer and longer.
+// After three wrong secrets, attempts must wait longer and longer.
 func (c *Client) Unseal(ctx context.Context, request *mortisev1.UnsealRequest) (*mortisev1.UnsealResponse, error) {
 	return call[mortisev1.UnsealResponse](ctx, c, "/mortise.v1.SealService/Unseal", request)
 }
 
 // ListProtectors calls SealService.ListProtectors.
-// Needs the right `protectors` or `unseal`. Works while sealed. It tries the daemon's TPM and key
-// file, to tell each protector's state.
+// Tries the daemon's TPM and key file, to tell each protector's state.
 func (c *Client) ListProtectors(ctx context.Context, request *mortisev1.ListProtectorsRequest) (*mortisev1.ListProtectorsResponse, error) {
 	return call[mortisev1.ListProtectorsResponse](ctx, c, "/mortise.v1.SealService/ListProtectors", request)
 }
 
 // AddProtector calls SealService.AddProtector.
-// Needs the right `protectors`.
 func (c *Client) AddProtector(ctx context.Context, request *mortisev1.AddProtectorRequest) (*mortisev1.AddProtectorResponse, error) {
 	return call[mortisev1.AddProtectorResponse](ctx, c, "/mortise.v1.SealService/AddProtector", request)
 }
 
 // RemoveProtector calls SealService.RemoveProtector.
-// Needs the right `protectors`, and another protector that works. Otherwise: LAST_PROTECTOR.
+// Needs another protector that works. Otherwise: LAST_PROTECTOR.
 func (c *Client) RemoveProtector(ctx context.Context, request *mortisev1.RemoveProtectorRequest) (*mortisev1.RemoveProtectorResponse, error) {
 	return call[mortisev1.RemoveProtectorResponse](ctx, c, "/mortise.v1.SealService/RemoveProtector", request)
 }
 
 // RotateRootKey calls SealService.RotateRootKey.
-// Needs the right `rotate-root`, and no protector's secret. Seals every record anew while
-// serving. If it is cut short, the daemon finishes it in the background.
+// Needs no protector's secret. Seals every record anew while serving. If it is cut short, the
+// daemon finishes it in the background.
 func (c *Client) RotateRootKey(ctx context.Context, request *mortisev1.RotateRootKeyRequest) (*mortisev1.RotateRootKeyResponse, error) {
 	return call[mortisev1.RotateRootKeyResponse](ctx, c, "/mortise.v1.SealService/RotateRootKey", request)
 }
