@@ -38,6 +38,10 @@ function(mortise_speed_up_rebuilds)
     absl/status/statusor.h absl/strings/str_cat.h absl/time/time.h
     google/protobuf/generated_message_reflection.h google/protobuf/map_field_inl.h
     google/protobuf/timestamp.pb.h)
+  # gRPC's RE2 adds -pthread, which glibc does not need, and with it GCC ignores the header.
+  if(TARGET re2::re2)
+    set_property(TARGET re2::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
+  endif()
   mortise_add_precompiled_headers(service_headers ${common})
   foreach(folder proto keystore server client bench/load)
     mortise_use_precompiled_headers(${folder} service_headers)
