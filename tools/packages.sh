@@ -14,8 +14,9 @@ core_test_libraries=(
   libgtest-dev libgmock-dev libbenchmark-dev libssl-dev libsodium-dev libgmp-dev nlohmann-json3-dev
 )
 test_programs=(
-  python3-pytest python3-grpcio python3-protobuf python3-cryptography openssl faketime swtpm
-  opensc gnutls-bin libengine-pkcs11-openssl openssh-client default-jre-headless softhsm2
+  python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf python3-cryptography
+  openssl faketime swtpm opensc gnutls-bin libengine-pkcs11-openssl openssh-client softhsm2
+  default-jre-headless
   nginx mosquitto mosquitto-clients python3-pykcs11 python3-jwt postgresql prometheus python3-yaml
   valgrind systemd man-db procps
 )
