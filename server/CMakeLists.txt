@@ -1,4 +1,5 @@
-# mortised: a library of all that needs no gRPC, and one of the transport. The tests link both too.
+# mortised is daemon/ on two libraries, which the tests link too: the gRPC transport, and the folders
+# below it. Those are listed bottom up.
 
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
@@ -6,7 +7,7 @@ pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
 
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.cc metrics/*.cc access/*.cc audit/*.cc config/*.cc dispatch/*.cc services/*.cc
-  transport/*.cc daemon/command_line.cc daemon/reports.cc)
+  transport/*.cc)
 add_library(mortise_server STATIC ${sources})
 target_compile_definitions(mortise_server PUBLIC MORTISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mortise_server
@@ -21,7 +22,8 @@ add_library(mortise_grpc_transport STATIC ${transport_sources} ${health_messages
 target_link_libraries(mortise_grpc_transport
   PUBLIC mortise_server gRPC::grpc++ gRPC::grpc++_reflection)
 
-add_executable(mortised daemon/main.cc daemon/daemon.cc daemon/store_tasks.cc daemon/wiping_heap.cc)
+file(GLOB daemon_sources CONFIGURE_DEPENDS daemon/*.cc)
+add_executable(mortised ${daemon_sources})
 target_link_libraries(mortised PRIVATE mortise_grpc_transport)
 
 install(TARGETS mortised)

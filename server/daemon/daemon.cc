@@ -3,14 +3,13 @@
 #include <atomic>
 #include <ctime>
 
-#include "keystore/algorithms/algorithm.h"
 #include "keystore/custody/custody.h"
 #include "server/access/handshake_check.h"
 #include "server/audit/store_watch.h"
 #include "server/base/notices.h"
 #include "server/daemon/reports.h"
 #include "server/daemon/store_tasks.h"
-#include "server/dispatch/call.h"
+#include "server/dispatch/dispatcher.h"
 #include "server/services/services.h"
 #include "server/transport/admission.h"
 #include "server/transport/grpc/transport.h"
@@ -55,18 +54,19 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
                        : nullptr) {}
 
   absl::Status Start() {
-    ASSIGN_OR_RETURN(transport_, Transport::Start({router_, environment_, admission_, queues_,
-                                                   config_.limits, processors_}));
+    ASSIGN_OR_RETURN(transport_,
+                     GrpcTransport::Start(dispatcher_, admission_,
+                                          {processors_, config_.limits.calls_per_connection}));
     store_->seal_state().AddListener(*this);
     store_->WatchFitness([this](bool unfit) { transport_->SetStale(unfit); });
     RETURN_IF_ERROR(ServeMetrics());
     if (config_.tls_listen) {
       ASSIGN_OR_RETURN(remote_, Listener::OnTcp(*config_.tls_listen));
-      Serve(*remote_, "mutual TLS", &Admission::AdmitRemote, &Transport::ServeRemote);
+      Serve(*remote_, "mutual TLS", &Admission::AdmitRemote, &GrpcTransport::ServeRemote);
     }
     ASSIGN_OR_RETURN(
         local_, Listener::OnUnixSocket(config_.socket, config_.socket_mode, config_.socket_group));
-    Serve(*local_, "local calls", &Admission::AdmitLocal, &Transport::ServeLocal);
+    Serve(*local_, "local calls", &Admission::AdmitLocal, &GrpcTransport::ServeLocal);
     const keystore::Stats stats = store_->GetStats();
     Log(LogLevel::kInfo, "mortised " MORTISE_VERSION " is ready: store ", stats.store_id, ", ",
         stats.keys, " keys, ", config_.rules.size(), " rules");
@@ -76,7 +76,8 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   ~RunningDaemon() override {
     local_.reset();
     remote_.reset();
-    if (transport_) transport_->Drain(std::chrono::seconds(config_.drain_seconds));
+    if (transport_) transport_->SetStopping();
+    dispatcher_.Drain(std::chrono::seconds(config_.drain_seconds));
     store_->WatchFitness({});
     store_->seal_state().RemoveListener(*this);
   }
@@ -131,7 +132,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
 
   void Serve(Listener& listener, const char* what,
              std::optional<Descriptor> (Admission::*admit)(Descriptor),
-             void (Transport::*serve)(Descriptor)) {
+             void (GrpcTransport::*serve)(Descriptor)) {
     listener.Start([this, admit, serve](Descriptor connection) {
       if (std::optional<Descriptor> admitted = (admission_.*admit)(std::move(connection))) {
         (*transport_.*serve)(*std::move(admitted));
@@ -155,16 +156,13 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   }
 
   void Fill(Report& report) {
-    ReportCalls(router_, counts_, report);
-    ReportQueues(queues_, report);
+    ReportCalls(dispatcher_, report);
     ReportAdmission(admission_, report);
     ReportStore(store_->GetStats(), report);
     ReportMPin(*store_, report);
     ReportCustody(*store_, report);
     ReportProcess(report);
     audit_->Fill(report);
-    report.Gauge("calls_in_flight", "Calls not yet answered.", transport_->calls_in_flight());
-    report.Gauge("streams", "Open Pipeline streams.", transport_->open_streams());
     report.Gauge("last_reload_successful", "0 while a refused file is not in force.",
                  reload_good_.load());
   }
@@ -182,12 +180,10 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   const std::unique_ptr<Published<TlsMaterial>> tls_;
   const HandshakeCheck handshake_check_{tls_.get()};
   const Router router_ = MakeRouter(*store_, *audit_, [this](Report& report) { Fill(report); });
-  CallCounts counts_{router_.methods().size(), keystore::AllAlgorithms().size()};
-  RateLimiter rate_limiter_;
-  const CallEnvironment environment_{rules_, counts_, store_->seal_state(), rate_limiter_, *audit_};
+  Dispatcher dispatcher_{router_, rules_,         store_->seal_state(),
+                         *audit_, config_.limits, processors_};
   Admission admission_{config_.limits, rules_, tls_.get()};
-  WorkQueues queues_{processors_, config_.limits.queued_calls};
-  std::unique_ptr<Transport> transport_;
+  std::unique_ptr<GrpcTransport> transport_;
   std::unique_ptr<Exporter> exporter_;
   std::unique_ptr<Listener> remote_;
   std::unique_ptr<Listener> local_;

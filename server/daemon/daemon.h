@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "absl/status/statusor.h"
+#include "server/config/command_line.h"
 #include "server/config/config.h"
-#include "server/daemon/command_line.h"
 
 namespace mortise::server {
 

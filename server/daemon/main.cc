@@ -9,7 +9,7 @@
 #include "keystore/store/key_store.h"
 #include "server/base/notices.h"
 #include "server/base/system.h"
-#include "server/daemon/command_line.h"
+#include "server/config/command_line.h"
 #include "server/daemon/daemon.h"
 #include "server/daemon/store_tasks.h"
 

@@ -14,8 +14,7 @@
 #include "keystore/services/mpin/realms.h"
 #include "keystore/store/key_store.h"
 #include "server/base/log.h"
-#include "server/dispatch/router.h"
-#include "server/metrics/call_counts.h"
+#include "server/dispatch/dispatcher.h"
 #include "server/transport/admission.h"
 
 namespace mortise::server {
@@ -57,22 +56,21 @@ void ReportConnections(Connections& connections, const char* listener, Report& r
 
 }  // namespace
 
-void ReportCalls(const Router& router, const CallCounts& counts, Report& report) {
+void ReportCalls(Dispatcher& dispatcher, Report& report) {
   const std::vector<const keystore::Algorithm*>& algorithms = keystore::AllAlgorithms();
-  for (const Method& method : router.methods()) {
+  for (const Method& method : dispatcher.router().methods()) {
     const auto add = [&](CallCounts::AlgorithmIndex index, const std::string& algorithm) {
-      if (const auto tally = counts.Sum(method.index, index)) {
+      if (const auto tally = dispatcher.counts().Sum(method.index, index)) {
         ReportTally(*tally, {{"operation", method.name}, {"algorithm", algorithm}}, report);
       }
     };
     add(std::nullopt, "none");
     for (std::size_t i = 0; i < algorithms.size(); ++i) add(i, algorithms[i]->name);
   }
-}
-
-void ReportQueues(WorkQueues& queues, Report& report) {
+  report.Gauge("calls_in_flight", "Calls not yet answered.", dispatcher.calls_in_flight());
+  report.Gauge("streams", "Open Pipeline streams.", dispatcher.open_streams());
   for (const Queue queue : kWorkQueues) {
-    report.Gauge("queued_calls", "Slow calls that wait for a thread.", queues[queue].waiting(),
+    report.Gauge("queued_calls", "Slow calls that wait for a thread.", dispatcher.waiting_in(queue),
                  {{"lane", std::string(NameOf(queue))}});
   }
 }

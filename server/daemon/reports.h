@@ -10,13 +10,10 @@ struct Stats;
 
 namespace mortise::server {
 
-class CallCounts;
 class Admission;
-class WorkQueues;
-class Router;
+class Dispatcher;
 
-void ReportCalls(const Router& router, const CallCounts& counts, Report& report);
-void ReportQueues(WorkQueues& queues, Report& report);
+void ReportCalls(Dispatcher& dispatcher, Report& report);
 void ReportAdmission(Admission& admission, Report& report);
 void ReportStore(const keystore::Stats& stats, Report& report);
 void ReportMPin(keystore::KeyStore& store, Report& report);

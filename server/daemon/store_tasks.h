@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "keystore/store/key_store.h"
-#include "server/daemon/command_line.h"
+#include "server/config/command_line.h"
 
 namespace mortise::server {
 

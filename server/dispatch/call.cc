@@ -6,17 +6,22 @@
 #include "keystore/base/limits.h"
 #include "server/base/log.h"
 #include "server/base/reasons.h"
+#include "server/dispatch/requester.h"
 
 namespace mortise::server {
 
-Call::Call(const CallEnvironment& environment, const Method& method, CallSource& source)
-    : environment_(environment), method_(method), source_(source) {}
+absl::Status StoppingError() {
+  return Error(reason::kStopping, "the daemon is stopping: try again once it is back");
+}
+
+Call::Call(CallEnvironment& environment, const Method& method, Requester& requester)
+    : environment_(environment), method_(method), requester_(requester) {}
 
 absl::Status Call::Admit() {
   // Read first, so that a reload from here on is noticed.
   const std::uint64_t edition = environment_.rules.edition();
 
-  ASSIGN_OR_RETURN(principal_, source_.Identify());
+  ASSIGN_OR_RETURN(principal_, requester_.Identify());
   rules_ = environment_.rules.Get();
   grants_ = rules_->For(*principal_);
   if (!grants_.known()) {
@@ -35,6 +40,7 @@ absl::Status Call::Decode(std::string_view bytes) {
   using Verdict = WireScanner::Verdict;
   constexpr std::size_t kMaxFastBytes = 64 << 10;
 
+  request_size_ = bytes.size();
   const Verdict verdict = method_.scanner.Scan(bytes);
   if (verdict == Verdict::kTooManyFields) {
     return Error(reason::kTooManyFields, "the request has more than ", WireScanner::kMaxFields,
@@ -116,8 +122,8 @@ absl::Status Call::BeginChange() const {
   return environment_.audit.Announce(SubjectOf(*handling_, handled_request_));
 }
 
-// The threads that read requests must not wait, so a single call is run again in a queue. On a
-// shared store a batch is in one from the start.
+// Catching up with other replicas waits for the database. The threads that read requests must not
+// wait, so a single call moves to a queue first. On a shared store, a batch always starts in one.
 bool Call::BeginCatchingUp() {
   if (queue_ != Queue::kFast) return !std::exchange(has_caught_up_, true);
   queue_ = Queue::kRead;
@@ -141,7 +147,12 @@ bool Call::MaySearchAnotherVersion() {
 absl::Status Call::CheckWaiting() const {
   if (!method_.works_sealed && !environment_.seal_state.is_unsealed())
     return keystore::SealedError();
-  return source_.CheckWaiting();
+  if (environment_.abandoning) return StoppingError();
+  const Requester::State state = requester_.state();
+  if (state == Requester::State::kWaiting) return absl::OkStatus();
+  if (state == Requester::State::kGone)
+    return Error(keystore::reason::kCancelled, "the caller has gone");
+  return Error(reason::kDeadlineExceeded, "the call's deadline has passed");
 }
 
 void Call::Record(const absl::Status& outcome) {

@@ -3,6 +3,7 @@
 
 #include <google/protobuf/arena.h>
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -14,36 +15,35 @@
 #include "server/access/rate_limiter.h"
 #include "server/access/rules.h"
 #include "server/audit/audit_log.h"
+#include "server/base/counted.h"
 #include "server/base/published.h"
 #include "server/dispatch/router.h"
 #include "server/metrics/call_counts.h"
 
 namespace mortise::server {
 
-// What all calls share.
+class Requester;
+
+// What all calls of one Dispatcher share.
 struct CallEnvironment {
   const Published<Rules>& rules;
-  CallCounts& counts;
   keystore::SealState& seal_state;
-  RateLimiter& rate_limiter;
   AuditLog& audit;
+  CallCounts counts;
+  RateLimiter rate_limiter{};
+  // On a cache line of its own: every call writes it, and reads the members around it.
+  alignas(64) std::atomic<std::size_t> calls_in_flight = 0;
+  // Set once a stop has waited long enough.
+  alignas(64) std::atomic<bool> abandoning = false;
 };
 
-// What a call asks of whatever carries it.
-class CallSource {
- public:
-  // Asked again before each operation, since a reload can withdraw a certificate's CA.
-  virtual absl::StatusOr<std::shared_ptr<const Principal>> Identify() = 0;
-  virtual absl::Status CheckWaiting() const = 0;
+absl::Status StoppingError();
 
- protected:
-  ~CallSource() = default;
-};
-
-// Used by one thread at a time: Admit, Decode, Run, and then Record, whichever of them failed.
+// Used by one thread at a time. The Dispatcher calls Admit, Decode and Run until one of them fails,
+// and then always Record. A handler sees the call as its keystore::Caller.
 class Call final : public keystore::Caller {
  public:
-  Call(const CallEnvironment& environment, const Method& method, CallSource& source);
+  Call(CallEnvironment& environment, const Method& method, Requester& requester);
 
   // Names the caller under the rules now in force, and refuses one that none of them names.
   absl::Status Admit();
@@ -53,14 +53,16 @@ class Call final : public keystore::Caller {
   absl::Status Run();
   void Record(const absl::Status& outcome);
 
+  Requester& requester() const { return requester_; }
+  std::size_t request_size() const { return request_size_; }
   const Message& response() const { return *response_; }
 
-  // Where Run belongs. A handler that finds its work to be slower than that changes it and returns,
-  // and is run again there.
+  // The queue that should run the call. A handler that finds its work too slow for this one sets
+  // another and returns, having changed nothing. It is then run again from that queue.
   Queue queue() const { return queue_; }
   void set_queue(Queue queue) { queue_ = queue; }
 
-  // For batches: BeginOperation, Handle, and then RecordOperation, whichever of them failed.
+  // For each operation of a batch: BeginOperation, Handle unless that failed, and RecordOperation.
   absl::Status BeginOperation();
   absl::Status Handle(const Method& method, const Message& request, Message& response);
   // In place of Handle, for a request that was answered in a group.
@@ -92,9 +94,10 @@ class Call final : public keystore::Caller {
   void RecordFailure(const Method& method, const Message* request,
                      const absl::Status& outcome) const;
 
-  const CallEnvironment& environment_;
+  CallEnvironment& environment_;
+  const Counted in_flight_{environment_.calls_in_flight};
   const Method& method_;
-  CallSource& source_;
+  Requester& requester_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 
   std::shared_ptr<const Principal> principal_;
@@ -102,6 +105,7 @@ class Call final : public keystore::Caller {
   Grants grants_;
   std::uint64_t admitted_edition_ = 0;
 
+  std::size_t request_size_ = 0;
   std::optional<std::size_t> algorithm_;
   Queue queue_ = Queue::kFast;
   bool has_unknown_fields_ = false;

@@ -17,7 +17,7 @@ namespace mortise::server {
 
 // In the order of how long their work may take.
 enum class Queue {
-  kFast,        // On the thread that read the request, without a queue.
+  kFast,        // No queue: the call runs on the thread that submitted it.
   kRead,        // Reads the store, and so may wait for one write, but not for a queue of them.
   kBulk,        // Milliseconds of arithmetic: big batches and messages, RSA, lists.
   kDisk,        // Waits for a durable write.

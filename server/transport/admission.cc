@@ -40,7 +40,7 @@ std::optional<Descriptor> Admission::AdmitRemote(Descriptor connection) {
 absl::StatusOr<std::shared_ptr<const Principal>> Admission::IdentifyLocal(int number) const {
   const Principal* principal = peers_.Find(number);
   if (principal == nullptr) return Error(reason::kUnknownCaller, "cannot tell who is calling");
-  // It lives as long as the admission, so the pointer owns nothing and counts no references.
+  // It lives as long as this object, so the pointer owns nothing and counts no references.
   return std::shared_ptr<const Principal>(std::shared_ptr<void>(), principal);
 }
 

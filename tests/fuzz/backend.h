@@ -7,7 +7,7 @@
 
 #include "keystore/algorithms/algorithm.h"
 #include "server/base/log.h"
-#include "server/dispatch/call.h"
+#include "server/dispatch/dispatcher.h"
 #include "server/services/services.h"
 #include "tests/fuzz/targets.h"
 
@@ -36,9 +36,7 @@ struct Backend {
   const std::unique_ptr<keystore::KeyStore> store = NewStore(folder.path);
   const server::Router router = MakeRouter(*store, audit, [](server::Report& /*report*/) {});
   const server::Published<server::Rules> rules{server::Rules()};
-  server::CallCounts counts{router.methods().size(), keystore::AllAlgorithms().size()};
-  server::RateLimiter limiter;
-  const server::CallEnvironment environment{rules, counts, store->seal_state(), limiter, audit};
+  server::Dispatcher dispatcher{router, rules, store->seal_state(), audit, {}, /*processors=*/1};
 };
 
 }  // namespace mortise::test

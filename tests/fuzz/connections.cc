@@ -59,8 +59,9 @@ class Front {
  public:
   Front(Backend& backend, std::size_t buffer_bytes)
       : admission_({}, backend.rules, nullptr),
-        transport_(*server::Transport::Start(
-            {backend.router, backend.environment, admission_, queues_, {}, 1, buffer_bytes})) {
+        transport_(*server::GrpcTransport::Start(
+            backend.dispatcher, admission_,
+            {1, server::Limits().calls_per_connection, buffer_bytes})) {
     transport_->SetSealed(false);
   }
 
@@ -75,8 +76,7 @@ class Front {
 
  private:
   server::Admission admission_;
-  server::WorkQueues queues_{1, 16};
-  const std::unique_ptr<server::Transport> transport_;
+  const std::unique_ptr<server::GrpcTransport> transport_;
 };
 
 // Gives the transport a moment to read them, so that steps take effect in their order.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 
 #include "tests/fuzz/backend.h"
 
@@ -75,11 +76,11 @@ constexpr std::string_view kRequests[] = {
 constexpr std::string_view kLeftOut[] = {"Seal", "AddProtector", "BeginBackup"};
 
 // Hands requests to a backend, as a transport would.
-class Box final : private server::CallSource {
+class Box final : private server::Requester {
  public:
   Box() {
     for (const std::string_view* text = kRequests; !text->empty(); ++text) {
-      Insist(Handle(InputOf(*text)).ok());
+      Insist(Handle(InputOf(*text)) == "OK");
     }
   }
 
@@ -91,26 +92,28 @@ class Box final : private server::CallSource {
     return keystore::Concat(name, " ", request->SerializeAsString());
   }
 
-  absl::Status Handle(std::string_view input) {
+  // Returns "OK" or the failure's reason.
+  std::string Handle(std::string_view input) {
     const std::string_view name = input.substr(0, input.find(' '));
     const server::Method* method = MethodCalled(name);
-    if (method == nullptr || name == input) return absl::UnimplementedError("");
+    if (method == nullptr || name == input) return "MALFORMED_REQUEST";
     // Long enough for anything but the search for an RSA key.
     deadline_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
-    server::Call call(backend_.environment, *method, *this);
-    absl::Status status = call.Admit();
-    if (status.ok()) status = call.Decode(input.substr(name.size() + 1));
-    for (std::optional<server::Queue> queue; status.ok() && queue != call.queue();) {
-      queue = call.queue();
-      status = call.Run();
-    }
-    call.Record(status);
-    Insist(!absl::IsInternal(status) && !absl::IsUnknown(status) && !absl::IsDataLoss(status));
-    if (!status.ok()) return status;
+    std::string request(input.substr(name.size() + 1));
+    answer_ = {};
+    std::future<server::Answer> delivered = answer_.get_future();
+    backend_.dispatcher.Submit(*this, *method, core::AsMutableBytes(request));
+    const server::Answer answer = delivered.get();
+    using Code = absl::StatusCode;
+    const Code code = answer.code();
+    Insist(code != Code::kInternal && code != Code::kUnknown && code != Code::kDataLoss);
+    if (!answer.ok()) return answer.reason();
     // A reply that a client could not read, such as a string that is not UTF-8.
+    std::string bytes(answer.size(), '\0');
+    answer.EncodeInto(core::AsMutableBytes(bytes));
     const std::unique_ptr<server::Message> reply(method->response_prototype.New());
-    Insist(reply->ParseFromString(call.response().SerializeAsString()));
-    return status;
+    Insist(reply->ParseFromString(bytes));
+    return "OK";
   }
 
  private:
@@ -125,12 +128,17 @@ class Box final : private server::CallSource {
   absl::StatusOr<std::shared_ptr<const server::Principal>> Identify() override {
     return std::make_shared<const server::Principal>(server::Principal{{}, "user:fuzzer", true});
   }
-  absl::Status CheckWaiting() const override {
+  State state() const override {
     const bool late = ++polls_ % 64 == 0 && std::chrono::steady_clock::now() > deadline_;
-    return late ? absl::DeadlineExceededError("") : absl::OkStatus();
+    return late ? State::kPastDeadline : State::kWaiting;
+  }
+  void Deliver(server::Answer answer) override {
+    // Moved out first, since the waiting thread may replace the member before set_value returns.
+    std::promise<server::Answer>(std::move(answer_)).set_value(std::move(answer));
   }
 
   Backend backend_;
+  std::promise<server::Answer> answer_;
   std::chrono::steady_clock::time_point deadline_;
   mutable unsigned polls_ = 0;
 };
@@ -145,8 +153,7 @@ Box& CurrentBox() {
 }
 
 bool FuzzHandler(std::string_view input) {
-  const absl::Status status = CurrentBox().Handle(input);
-  return !absl::IsUnimplemented(status) && keystore::ReasonOf(status) != "MALFORMED_REQUEST";
+  return CurrentBox().Handle(input) != "MALFORMED_REQUEST";
 }
 
 std::vector<std::string> HandlerSeeds() {

@@ -2,11 +2,9 @@
 
 #include <grpcpp/support/proto_buffer_reader.h>
 
-#include <string>
-#include <string_view>
+#include <new>
 
 #include "core/ct/secret.h"
-#include "server/base/reasons.h"
 
 namespace mortise::server {
 namespace {
@@ -17,44 +15,40 @@ void ForEachPiece(grpc::ByteBuffer& buffer, Visit visit) {
   grpc::ProtoBufferReader reader(&buffer);
   const void* data = nullptr;
   for (int size = 0; reader.Next(&data, &size);) {
-    visit(std::string_view(static_cast<const char*>(data), size));
+    if (size > 0)
+      visit(core::MutableBytes(static_cast<core::Byte*>(const_cast<void*>(data)), size));
   }
 }
 
 }  // namespace
 
-absl::Status DecodeAndWipe(grpc::ByteBuffer& request, Call& call) {
-  if (!request.Valid()) return Error(reason::kMalformedRequest, "there is no request");
-  const std::size_t size = request.Length();
-  std::string joined;  // Only for a request in several pieces.
-  std::string_view whole = joined;
-  ForEachPiece(request, [&](std::string_view piece) {
+ReceivedRequest::ReceivedRequest(grpc::ByteBuffer& buffer) {
+  buffer_.Swap(&buffer);
+  const std::size_t size = buffer_.Length();
+  std::size_t copied = 0;
+  ForEachPiece(buffer_, [&](core::MutableBytes piece) {
     if (piece.size() == size) {
-      whole = piece;
-    } else if (!piece.empty()) {
-      if (joined.empty()) joined.reserve(size);
-      whole = joined.append(piece);
+      bytes_ = piece;
+      return;
     }
+    if (!joined_) {
+      joined_.reset(std::malloc(size));
+      if (!joined_) throw std::bad_alloc();
+      bytes_ = {static_cast<core::Byte*>(joined_.get()), size};
+    }
+    core::Copy(piece, bytes_.subspan(copied));
+    core::WipeBytes(piece);
+    copied += piece.size();
   });
-  absl::Status decoded = call.Decode(whole);
-  WipeRequest(request);
-  return decoded;
-}
-
-void WipeRequest(grpc::ByteBuffer& request) {
-  if (!request.Valid()) return;
-  ForEachPiece(request, [](std::string_view piece) {
-    core::WipeMemory(const_cast<char*>(piece.data()), piece.size());
-  });
-  request.Clear();
+  if (joined_) buffer_.Clear();
 }
 
 // The daemon's `delete` wipes. No quota counts these bytes, so a Slice may free them.
-grpc::ByteBuffer EncodeResponse(const Message& response) {
-  const std::size_t size = response.ByteSizeLong();
-  auto* bytes = new std::uint8_t[size];
-  response.SerializeWithCachedSizesToArray(bytes);
-  const grpc::Slice slice(bytes, size, [](void* p) { delete[] static_cast<std::uint8_t*>(p); });
+grpc::ByteBuffer EncodeResponse(const Answer& answer) {
+  auto* bytes = new core::Byte[answer.size()];
+  answer.EncodeInto({bytes, answer.size()});
+  const grpc::Slice slice(bytes, answer.size(),
+                          [](void* block) { delete[] static_cast<core::Byte*>(block); });
   return {&slice, 1};
 }
 

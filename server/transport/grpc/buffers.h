@@ -8,15 +8,30 @@
 
 #include <grpcpp/support/byte_buffer.h>
 
-#include "server/dispatch/call.h"
+#include <cstdlib>
+#include <memory>
+
+#include "server/dispatch/requester.h"
 
 namespace mortise::server {
 
-// Both leave the buffer empty.
-absl::Status DecodeAndWipe(grpc::ByteBuffer& request, Call& call);
-void WipeRequest(grpc::ByteBuffer& request);
+// A request as one run of bytes, for Dispatcher::Submit, which wipes them. A request that came in
+// one piece is not copied. One in several is joined, and the pieces are wiped and freed at once.
+class ReceivedRequest {
+ public:
+  // Leaves `buffer` empty, so that its owner may go before this does.
+  explicit ReceivedRequest(grpc::ByteBuffer& buffer);
+
+  core::MutableBytes bytes() const { return bytes_; }
+
+ private:
+  grpc::ByteBuffer buffer_;
+  // From malloc, since the daemon's `delete` would wipe these bytes a second time.
+  std::unique_ptr<void, void (*)(void*)> joined_{nullptr, std::free};
+  core::MutableBytes bytes_;
+};
 
 // The bytes are wiped once gRPC has sent them.
-grpc::ByteBuffer EncodeResponse(const Message& response);
+grpc::ByteBuffer EncodeResponse(const Answer& answer);
 
 }  // namespace mortise::server

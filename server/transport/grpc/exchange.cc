@@ -4,25 +4,26 @@
 #include <grpcpp/server_context.h>
 
 #include <charconv>
+#include <optional>
 
-#include "server/base/log.h"
-#include "server/dispatch/call.h"
+#include "server/dispatch/dispatcher.h"
 #include "server/transport/admission.h"
 #include "server/transport/grpc/buffers.h"
+#include "server/transport/grpc/readers.h"
 
 namespace mortise::server {
-namespace {
 
-// One gRPC call: a single Call, or a stream of them. It has one step pending at a time, on the
-// queue or in a queue, so its members need no lock. It deletes itself.
-class Exchange : private CallSource {
+// One gRPC call: a single request, or a stream of them. It waits for one thing at a time, from gRPC
+// or from the dispatcher, so its members need no lock. It deletes itself, and another thread may do
+// so as soon as the next step has been handed to either.
+class ApiServices::Exchange : public Requester {
  public:
   virtual ~Exchange() = default;
 
  protected:
   using Step = void (Exchange::*)(bool ok);
 
-  Exchange(GrpcShared& shared, const Route& route) : shared_(shared), route_(route) {
+  Exchange(ApiServices& api, const Route& route) : api_(api), route_(route) {
     context_.AsyncNotifyWhenDone(static_cast<Event*>(&closed_));
   }
 
@@ -42,61 +43,24 @@ class Exchange : private CallSource {
     Start();
   }
 
-  void BeginCall() {
-    in_flight_.emplace(shared_.calls_in_flight);
-    call_ = std::make_unique<Call>(shared_.parts.environment, route_.method,
-                                   static_cast<CallSource&>(*this));
-  }
-
-  // Runs the request in its queue, and ends in Reply or Fail.
-  void Dispatch() {
-    if (shared_.draining) return Conclude(Stopping());
-    request_size_ = request_.Length();
-    const absl::Status decoded = DecodeAndWipe(request_, *call_);
-    if (!decoded.ok()) return Conclude(decoded);
-    call_->queue() == Queue::kFast ? RunHere() : Enqueue();
-  }
-
-  void Enqueue() {
-    const Queue queue = call_->queue();
-    if (shared_.parts.queues[queue].Submit(request_size_, [this] { RunHere(); })) return;
-    Conclude(Error(reason::kOverloaded, "too many calls wait in the ", NameOf(queue),
-                   " queue: try again later, or raise limits.queued_calls"));
-  }
-
-  void RunHere() {
-    const Queue here = call_->queue();
-    const absl::Status outcome = call_->Run();
-    call_->queue() == here ? Conclude(outcome) : Enqueue();
-  }
-
-  void Conclude(const absl::Status& outcome) {
-    WipeRequest(request_);  // If it was refused before it was decoded.
-    call_->Record(outcome);
-    if (outcome.ok()) return Reply(EncodeResponse(call_->response()));
-    // Clients refuse trailers of over 8 KiB, and would report that instead.
-    constexpr std::size_t kMaxMessageSize = 2048;
-    context_.AddTrailingMetadata("mortise-reason", keystore::ReasonOf(outcome));
-    Fail({static_cast<grpc::StatusCode>(outcome.code()),
-          Printable(MessageOf(outcome)).substr(0, kMaxMessageSize)});
-  }
-
-  void EndCall() {
-    call_.reset();
-    in_flight_.reset();
+  void Deliver(Answer given) final {
+    const Answer& answer = answer_.emplace(std::move(given));
+    if (answer.ok()) return Reply(EncodeResponse(answer));
+    context_.AddTrailingMetadata("mortise-reason", answer.reason());
+    Fail({static_cast<grpc::StatusCode>(answer.code()), answer.message()});
   }
 
   void OnFinished(bool /*ok*/) {
-    EndCall();
+    answer_.reset();
     Release();
   }
 
-  GrpcShared& shared_;
-  const Counted queue_user_{shared_.queue_users};
+  ApiServices& api_;
+  const Counted queue_user_{api_.completions_.users};
   const Route& route_;
   grpc::ServerContext context_;
   grpc::ByteBuffer request_;
-  std::unique_ptr<Call> call_;
+  std::optional<Answer> answer_;  // Until gRPC has written it.
 
  private:
   struct Next final : Event {
@@ -122,20 +86,17 @@ class Exchange : private CallSource {
   virtual void Reply(const grpc::ByteBuffer& response) = 0;
   virtual void Fail(const grpc::Status& status) = 0;
 
-  static absl::Status Stopping() {
-    return Error(reason::kStopping, "the daemon is stopping: try again once it is back");
-  }
-
   void Release() {
     if (--holders_ == 0) delete this;
   }
 
-  absl::StatusOr<std::shared_ptr<const Principal>> Identify() override {
-    const Admission& admission = shared_.parts.admission;
+  absl::StatusOr<std::shared_ptr<const Principal>> Identify() final {
+    const Admission& admission = api_.admission_;
     const std::string peer = context_.peer();
-    if (admission.tls() == nullptr || peer.rfind("fd:", 0) == 0) {
+    const bool is_local = peer.rfind("fd:", 0) == 0;
+    if (is_local || admission.tls() == nullptr) {
       int number = -1;
-      if (peer.rfind("fd:", 0) == 0) std::from_chars(&peer[3], peer.data() + peer.size(), number);
+      if (is_local) std::from_chars(&peer[3], peer.data() + peer.size(), number);
       return admission.IdentifyLocal(number);
     }
     const std::shared_ptr<const grpc::AuthContext> tls = context_.auth_context();
@@ -148,40 +109,34 @@ class Exchange : private CallSource {
   }
 
   // gRPC closes a call at its deadline, so this needs no clock until then.
-  absl::Status CheckWaiting() const override {
-    if (shared_.abandoning) return Stopping();
-    if (!closed_.happened) return absl::OkStatus();
+  State state() const final {
+    if (!closed_.happened) return State::kWaiting;
     // The client's timer runs a little ahead of the deadline that it sent.
-    if (context_.deadline() - std::chrono::milliseconds(20) < std::chrono::system_clock::now()) {
-      return Error(reason::kDeadlineExceeded, "the call's deadline has passed");
-    }
-    return Error(keystore::reason::kCancelled, "the caller has gone");
+    const auto given_up = context_.deadline() - std::chrono::milliseconds(20);
+    return given_up < std::chrono::system_clock::now() ? State::kPastDeadline : State::kGone;
   }
 
-  std::optional<Counted> in_flight_;
-  std::size_t request_size_ = 0;
   Next next_{*this};
   Closed closed_{*this};
   std::atomic<int> holders_ = 2;  // The chain of steps, and closed_.
 };
 
-class SingleExchange final : public Exchange {
+class ApiServices::SingleExchange final : public Exchange {
  public:
-  SingleExchange(GrpcShared& shared, const Route& route) : Exchange(shared, route) {}
+  SingleExchange(ApiServices& api, const Route& route) : Exchange(api, route) {}
 
   void Await() {
-    route_.service.RequestAsyncUnary(route_.index, &context_, &request_, &writer_,
-                                     shared_.queue.get(), shared_.queue.get(),
+    grpc::ServerCompletionQueue* queue = api_.completions_.queue.get();
+    route_.service.RequestAsyncUnary(route_.index, &context_, &request_, &writer_, queue, queue,
                                      Then(&SingleExchange::OnArrival));
   }
 
  private:
-  void AwaitAnother() override { (new SingleExchange(shared_, route_))->Await(); }
+  void AwaitAnother() override { (new SingleExchange(api_, route_))->Await(); }
 
   void Start() override {
-    BeginCall();
-    const absl::Status admitted = call_->Admit();
-    admitted.ok() ? Dispatch() : Conclude(admitted);
+    const ReceivedRequest request(request_);
+    api_.dispatcher_.Submit(*this, route_.method, request.bytes());
   }
 
   void Reply(const grpc::ByteBuffer& response) override {
@@ -197,78 +152,67 @@ class SingleExchange final : public Exchange {
 
 // Reads the next request only once the last is answered, which keeps them in order, and lets flow
 // control hold back a client that does not read.
-class StreamExchange final : public Exchange {
+class ApiServices::StreamExchange final : public Exchange {
  public:
-  StreamExchange(GrpcShared& shared, const Route& route) : Exchange(shared, route) {}
+  StreamExchange(ApiServices& api, const Route& route) : Exchange(api, route) {}
 
   void Await() {
-    route_.service.RequestAsyncBidiStreaming(route_.index, &context_, &stream_, shared_.queue.get(),
-                                             shared_.queue.get(), Then(&StreamExchange::OnArrival));
+    grpc::ServerCompletionQueue* queue = api_.completions_.queue.get();
+    route_.service.RequestAsyncBidiStreaming(route_.index, &context_, &wire_, queue, queue,
+                                             Then(&StreamExchange::OnArrival));
   }
 
  private:
-  void AwaitAnother() override { (new StreamExchange(shared_, route_))->Await(); }
+  void AwaitAnother() override { (new StreamExchange(api_, route_))->Await(); }
 
   void Start() override {
-    BeginCall();
-    if (const absl::Status admitted = call_->Admit(); !admitted.ok()) return Conclude(admitted);
-    open_.emplace(shared_.open_streams);
-    if (shared_.open_streams > shared_.parts.limits.streams) {
-      return Conclude(Error(reason::kOverloaded,
-                            "too many streams are open: close one, or raise limits.streams"));
-    }
+    auto opened = api_.dispatcher_.OpenStream(*this, route_.method);
+    if (Answer* refusal = std::get_if<Answer>(&opened)) return Deliver(std::move(*refusal));
+    stream_.emplace(std::get<Dispatcher::Stream>(std::move(opened)));
     ReadNext(true);
   }
 
   void ReadNext(bool connected) {
-    EndCall();
     if (!connected) return OnFinished(false);
-    stream_.Read(&request_, Then(&StreamExchange::OnRead));
+    answer_.reset();
+    wire_.Read(&request_, Then(&StreamExchange::OnRead));
   }
 
   void OnRead(bool ok) {
-    if (!ok) return stream_.Finish(grpc::Status::OK, Then(&StreamExchange::OnFinished));
-    BeginCall();
-    // If a reload has shut the caller out, each operation says so, and the stream stays open.
-    call_->Admit().IgnoreError();
-    Dispatch();
+    if (!ok) return wire_.Finish(grpc::Status::OK, Then(&StreamExchange::OnFinished));
+    const ReceivedRequest request(request_);
+    api_.dispatcher_.Submit(*stream_, request.bytes());
   }
 
   void Reply(const grpc::ByteBuffer& response) override {
-    stream_.Write(response, Then(&StreamExchange::ReadNext));
+    wire_.Write(response, Then(&StreamExchange::ReadNext));
   }
 
   void Fail(const grpc::Status& status) override {
-    stream_.Finish(status, Then(&StreamExchange::OnFinished));
+    wire_.Finish(status, Then(&StreamExchange::OnFinished));
   }
 
-  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
-  std::optional<Counted> open_;
+  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> wire_{&context_};
+  std::optional<Dispatcher::Stream> stream_;
 };
 
-}  // namespace
-
-int RawService::Add(const char* path, Kind kind) {
-  AddMethod(new grpc::internal::RpcServiceMethod(path, kind, nullptr));
-  MarkMethodRaw(size_);
-  return size_++;
-}
-
-GrpcShared::GrpcShared(const Transport::Parts& given) : parts(given) {
-  for (const Method& method : parts.router.methods()) {
-    RawService& service = services[method.service];
+ApiServices::ApiServices(Dispatcher& dispatcher, const Admission& admission,
+                         Completions& completions)
+    : dispatcher_(dispatcher), admission_(admission), completions_(completions) {
+  for (const Method& method : dispatcher.router().methods()) {
+    RawService& service = services_[method.service];
     const auto kind =
         method.streaming ? RawService::Kind::BIDI_STREAMING : RawService::Kind::NORMAL_RPC;
-    routes.push_back({method, service, service.Add(method.path.c_str(), kind)});
+    routes_.push_back({method, service, service.Add(method.path.c_str(), kind)});
   }
 }
 
-void AwaitCalls(GrpcShared& shared) {
-  for (const Route& route : shared.routes) {
+void ApiServices::AwaitCalls() {
+  for (const Route& route : routes_) {
     if (route.method.streaming) {
-      (new StreamExchange(shared, route))->Await();
+      (new StreamExchange(*this, route))->Await();
     } else {
-      (new SingleExchange(shared, route))->Await();
+      (new SingleExchange(*this, route))->Await();
     }
   }
 }

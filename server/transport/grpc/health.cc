@@ -5,7 +5,9 @@
 
 #include <optional>
 
+#include "server/base/counted.h"
 #include "server/transport/grpc/health.pb.h"
+#include "server/transport/grpc/readers.h"
 
 namespace mortise::server {
 namespace {
@@ -26,7 +28,7 @@ Response Answer(bool known, bool serving) {
 class Health::Check final : public Event {
  public:
   explicit Check(Health& health) : health_(health) {
-    grpc::ServerCompletionQueue* queue = health.shared_.queue.get();
+    grpc::ServerCompletionQueue* queue = health.completions_.queue.get();
     health.service_.RequestAsyncUnary(health.check_index_, &context_, &request_, &writer_, queue,
                                       queue, this);
   }
@@ -46,7 +48,7 @@ class Health::Check final : public Event {
 
  private:
   Health& health_;
-  const Counted queue_user_{health_.shared_.queue_users};
+  const Counted queue_user_{health_.completions_.users};
   grpc::ServerContext context_;
   Request request_;
   grpc::ServerAsyncResponseWriter<Response> writer_{&context_};
@@ -57,7 +59,7 @@ class Health::Check final : public Event {
 class Health::Watch final : public Event {
  public:
   explicit Watch(Health& health) : health_(health) {
-    grpc::ServerCompletionQueue* queue = health.shared_.queue.get();
+    grpc::ServerCompletionQueue* queue = health.completions_.queue.get();
     context_.AsyncNotifyWhenDone(&closing_);
     health.service_.RequestAsyncServerStreaming(health.watch_index_, &context_, &request_, &writer_,
                                                 queue, queue, this);
@@ -100,7 +102,7 @@ class Health::Watch final : public Event {
   };
 
   Health& health_;
-  const Counted queue_user_{health_.shared_.queue_users};
+  const Counted queue_user_{health_.completions_.users};
   grpc::ServerContext context_;
   Request request_;
   grpc::ServerAsyncWriter<Response> writer_{&context_};
@@ -111,8 +113,9 @@ class Health::Watch final : public Event {
   std::optional<bool> told_;
 };
 
-Health::Health(GrpcShared& shared)
-    : shared_(shared),
+Health::Health(const std::map<std::string, RawService>& services, Completions& completions)
+    : services_(services),
+      completions_(completions),
       check_index_(service_.Add("/grpc.health.v1.Health/Check", RawService::Kind::NORMAL_RPC)),
       watch_index_(
           service_.Add("/grpc.health.v1.Health/Watch", RawService::Kind::SERVER_STREAMING)) {}
@@ -136,7 +139,7 @@ void Health::Set(std::atomic<bool>& state, bool value) {
 }
 
 bool Health::Knows(const std::string& service) const {
-  return service.empty() || shared_.services.count(service) != 0;
+  return service.empty() || services_.count(service) != 0;
 }
 
 }  // namespace mortise::server

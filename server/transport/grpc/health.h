@@ -1,24 +1,26 @@
 // gRPC's standard health service. The library's own version starts threads that poll beside ours,
-// which makes every call half as dear again.
+// which makes every call cost half as much again.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
 
-#include "server/transport/grpc/exchange.h"
+#include "server/transport/grpc/raw_service.h"
 
 namespace mortise::server {
 
 class Health {
  public:
-  // Answers for the shared's services, and for "", which is the whole daemon.
-  explicit Health(GrpcShared& shared);
+  // Answers for these services, and for "", which is the whole daemon.
+  Health(const std::map<std::string, RawService>& services, Completions& completions);
 
   grpc::Service& service() { return service_; }
-  // As for the shared: asks for the first call of each method.
+  // Asks gRPC for the first call of each method.
   void AwaitCalls();
-  // It serves while it is none of these, and starts sealed. Each also tells those who watch.
+  // The daemon is serving unless it is sealed, stale or stopping. It starts sealed. Each of these
+  // also tells the clients that watch.
   void SetSealed(bool sealed);
   void SetStale(bool stale);
   void SetStopping();
@@ -31,7 +33,8 @@ class Health {
   bool serving() const { return !sealed_ && !stale_ && !stopping_; }
   bool Knows(const std::string& service) const;
 
-  GrpcShared& shared_;
+  const std::map<std::string, RawService>& services_;
+  Completions& completions_;
   RawService service_;
   const int check_index_;
   const int watch_index_;

@@ -15,10 +15,10 @@
 #include "absl/synchronization/mutex.h"
 #include "keystore/base/limits.h"
 #include "server/base/log.h"
-#include "server/dispatch/router.h"
 #include "server/transport/admission.h"
 #include "server/transport/grpc/exchange.h"
 #include "server/transport/grpc/health.h"
+#include "server/transport/grpc/readers.h"
 
 namespace mortise::server {
 namespace {
@@ -71,13 +71,14 @@ void RouteLibraryLogs() {
       });
 }
 
-void SetLimits(const Transport::Parts& parts, grpc::ServerBuilder& builder) {
+void SetLimits(const GrpcTransport::Options& options, grpc::ServerBuilder& builder) {
   constexpr int kReflectionThreads = 16;  // Each open reflection stream holds one.
-  builder.SetResourceQuota(
-      grpc::ResourceQuota("mortised").Resize(parts.buffer_bytes).SetMaxThreads(kReflectionThreads));
+  builder.SetResourceQuota(grpc::ResourceQuota("mortised")
+                               .Resize(options.buffer_bytes)
+                               .SetMaxThreads(kReflectionThreads));
   builder.SetMaxReceiveMessageSize(keystore::kMaxMessageSize);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
-                             static_cast<int>(parts.limits.calls_per_connection));
+                             static_cast<int>(options.calls_per_connection));
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
@@ -86,9 +87,6 @@ void SetLimits(const Transport::Parts& parts, grpc::ServerBuilder& builder) {
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
 }
-
-// A stop polls, so that a call need only count, and has nobody to wake.
-void Pause() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
 
 // A message to ourselves, through the queue that requests take.
 class Pulse final : private Event {
@@ -106,23 +104,24 @@ class Pulse final : private Event {
   std::atomic<bool> arrived_ = true;
 };
 
-class GrpcTransport final : public Transport {
+class RunningTransport final : public GrpcTransport {
  public:
-  explicit GrpcTransport(const Parts& parts) : shared_(parts) {}
+  RunningTransport(Dispatcher& dispatcher, const Admission& admission)
+      : api_(dispatcher, admission, completions_) {}
 
-  absl::Status Start() {
-    const Parts& parts = shared_.parts;
+  // `tls` is null if there is no TCP listener.
+  absl::Status Build(const Published<TlsMaterial>* tls, const Options& options) {
     // Debian builds Abseil with this check on, which takes a global lock for each mutex of gRPC's.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
     grpc::ServerBuilder builder;
-    SetLimits(parts, builder);
-    for (auto& [name, service] : shared_.services) builder.RegisterService(&service);
+    SetLimits(options, builder);
+    for (auto& [name, service] : api_.by_name()) builder.RegisterService(&service);
     builder.RegisterService(&health_.service());
-    shared_.queue = builder.AddCompletionQueue();
-    if (parts.admission.tls() != nullptr) {
-      credentials_ = std::make_shared<ReloadableTls>(*parts.admission.tls());
+    completions_.queue = builder.AddCompletionQueue();
+    if (tls != nullptr) {
+      credentials_ = std::make_shared<ReloadableTls>(*tls);
       tls_acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
           grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
     }
@@ -130,20 +129,20 @@ class GrpcTransport final : public Transport {
     if (!server_) return Error(reason::kSystemError, "gRPC failed to start: see the lines above");
 
     health_.AwaitCalls();
-    AwaitCalls(shared_);
-
-    readers_.emplace(*shared_.queue, parts.processors);
+    api_.AwaitCalls();
+    readers_.emplace(*completions_.queue, options.threads);
     return absl::OkStatus();
   }
 
-  ~GrpcTransport() override {
-    shared_.abandoning = true;
-
+  // gRPC's own graceful shutdown would wait for idle streams and for silent clients, so the daemon
+  // drains the dispatcher first, and this waits for no client.
+  ~RunningTransport() override {
     if (server_) server_->Shutdown(std::chrono::system_clock::now());
-    // gRPC has cancelled the calls, but those in a queue have yet to finish, and that uses the
-    // queue.
-    while (shared_.queue_users > 0) Pause();
-    if (!readers_) readers_.emplace(*shared_.queue, 1);  // Even an unused queue must be drained.
+    // gRPC has cancelled the calls, but those that the dispatcher has queued are yet to be
+    // answered, and their answers pass through the completion queue.
+    while (completions_.users > 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    if (!readers_)
+      readers_.emplace(*completions_.queue, 1);  // Even an unused queue must be drained.
     readers_.reset();
   }
 
@@ -157,24 +156,15 @@ class GrpcTransport final : public Transport {
     tls_acceptor_->HandleNewConnection(&parameters);
   }
 
-  std::size_t calls_in_flight() const override { return shared_.calls_in_flight; }
-  std::size_t open_streams() const override { return shared_.open_streams; }
-
-  bool TakePulse() override { return pulse_.Take(*shared_.queue); }
+  bool TakePulse() override { return pulse_.Take(*completions_.queue); }
   void SetSealed(bool sealed) override { health_.SetSealed(sealed); }
   void SetStale(bool stale) override { health_.SetStale(stale); }
-
-  // gRPC's own graceful shutdown would also wait for idle streams and for silent clients.
-  void Drain(std::chrono::seconds patience) override {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
-    health_.SetStopping();
-    shared_.draining = true;
-    while (shared_.calls_in_flight > 0 && std::chrono::steady_clock::now() < deadline) Pause();
-  }
+  void SetStopping() override { health_.SetStopping(); }
 
  private:
-  GrpcShared shared_;
-  Health health_{shared_};
+  Completions completions_;
+  ApiServices api_;
+  Health health_{api_.by_name(), completions_};
   Pulse pulse_;
   std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> tls_acceptor_;
@@ -184,10 +174,12 @@ class GrpcTransport final : public Transport {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Transport>> Transport::Start(const Parts& parts) {
+absl::StatusOr<std::unique_ptr<GrpcTransport>> GrpcTransport::Start(Dispatcher& dispatcher,
+                                                                    const Admission& admission,
+                                                                    const Options& options) {
   RouteLibraryLogs();
-  auto transport = std::make_unique<GrpcTransport>(parts);
-  RETURN_IF_ERROR(transport->Start());
+  auto transport = std::make_unique<RunningTransport>(dispatcher, admission);
+  RETURN_IF_ERROR(transport->Build(admission.tls(), options));
   return transport;
 }
 

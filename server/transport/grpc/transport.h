@@ -1,7 +1,6 @@
 // Carries calls over gRPC. Only this folder includes gRPC's headers.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <memory>
 
@@ -10,44 +9,35 @@
 
 namespace mortise::server {
 
-struct CallEnvironment;
 class Admission;
-class WorkQueues;
-class Router;
+class Dispatcher;
 
-class Transport {
+class GrpcTransport {
  public:
-  struct Parts {
-    const Router& router;
-    const CallEnvironment& environment;
-    Admission& admission;
-    WorkQueues& queues;
-    Limits limits;
-    std::size_t processors;
+  struct Options {
+    std::size_t threads;
+    std::size_t calls_per_connection = Limits().calls_per_connection;
     // For all connections together. Past it, gRPC closes idle connections and cancels calls.
     std::size_t buffer_bytes = 96 << 20;
   };
 
-  // Serves the router's methods, health and reflection, on the connections that it is given.
-  static absl::StatusOr<std::unique_ptr<Transport>> Start(const Parts& parts);
-  // Cancels whatever is still in flight.
-  virtual ~Transport() = default;
+  // Serves the dispatcher's methods, health and reflection, on the connections that it is given.
+  static absl::StatusOr<std::unique_ptr<GrpcTransport>> Start(Dispatcher& dispatcher,
+                                                              const Admission& admission,
+                                                              const Options& options);
+  // Cancels the calls that are still in flight, and waits for the dispatcher to let go of them.
+  virtual ~GrpcTransport() = default;
 
-  // These take connections that the admission has admitted.
+  // These take connections that Admission has let in.
   virtual void ServeLocal(Descriptor connection) = 0;
   virtual void ServeRemote(Descriptor connection) = 0;
 
-  virtual std::size_t calls_in_flight() const = 0;
-  virtual std::size_t open_streams() const = 0;
-
-  // For the health service. A drain ends the serving for good.
+  // For the health service.
   virtual void SetSealed(bool sealed) = 0;
   virtual void SetStale(bool stale) = 0;
+  virtual void SetStopping() = 0;
   // Whether a thread that reads requests has been free since this was last asked.
   virtual bool TakePulse() = 0;
-
-  // Refuses new calls, and waits until those in flight are answered or `patience` has passed.
-  virtual void Drain(std::chrono::seconds patience) = 0;
 };
 
 }  // namespace mortise::server

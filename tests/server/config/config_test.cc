@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "server/base/reasons.h"
-#include "server/daemon/command_line.h"
+#include "server/config/command_line.h"
 
 namespace mortise::server {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/daemon/command_line.h"
+#include "server/config/command_line.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
