@@ -62,7 +62,7 @@ void Dispatcher::Start(std::unique_ptr<Call> call, absl::Status admitted,
                        core::MutableBytes request) {
   absl::Status status = std::move(admitted);
   if (status.ok()) status = draining_ ? StoppingError() : call->Decode(core::AsText(request));
-  if (!request.empty()) core::WipeBytes(request);
+  core::WipeBytes(request);
   if (!status.ok()) return ConcludeAndDeliver(std::move(call), std::move(status));
   if (call->queue() == Queue::kFast) return Run(std::move(call));
   Enqueue(std::move(call));

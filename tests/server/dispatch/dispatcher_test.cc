@@ -1,0 +1,309 @@
+// The dispatcher alone: the test is its transport, and the handlers are stand-ins that need no
+// store.
+#include "server/dispatch/dispatcher.h"
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <optional>
+#include <thread>
+
+#include "mortise/v1/crypto.pb.h"
+#include "server/base/reasons.h"
+
+namespace mortise::server {
+namespace {
+
+using namespace std::chrono_literals;
+using Code = absl::StatusCode;
+using testing::HasSubstr;
+
+constexpr const char* kAda = "user:1000";
+constexpr const char* kStranger = "user:2000";
+
+// For one request at a time.
+class TestRequester final : public Requester {
+ public:
+  explicit TestRequester(const std::string& identity = kAda) : principal_{{identity}, identity} {}
+
+  bool answered() const { return answer_.wait_for(0s) == std::future_status::ready; }
+  Answer TakeAnswer() {
+    Answer answer = answer_.get();
+    delivery_ = {};
+    answer_ = delivery_.get_future();
+    return answer;
+  }
+  std::string TakeReason() {
+    const Answer answer = TakeAnswer();
+    return answer.ok() ? "OK" : answer.reason();
+  }
+
+  std::atomic<State> current = State::kWaiting;
+
+ private:
+  absl::StatusOr<std::shared_ptr<const Principal>> Identify() override {
+    return std::make_shared<const Principal>(principal_);
+  }
+  State state() const override { return current; }
+  void Deliver(Answer answer) override {
+    std::promise<Answer>(std::move(delivery_)).set_value(std::move(answer));
+  }
+
+  const Principal principal_;
+  std::promise<Answer> delivery_;
+  std::future<Answer> answer_ = delivery_.get_future();
+};
+
+class DispatcherTest : public testing::Test {
+ protected:
+  struct Folder {
+    Folder() { EXPECT_NE(mkdtemp(path.data()), nullptr); }
+    ~Folder() { std::filesystem::remove_all(path); }
+    std::string path = std::filesystem::temp_directory_path() / "mortise-dispatch-XXXXXX";
+  };
+
+  static Rules RulesForAda(std::size_t rate = 0) {
+    return Rules({{{kAda}, {*KeyPattern::Parse("*")}, Rights().set(), std::nullopt}}, rate);
+  }
+
+  DispatcherTest() {
+    // Mac answers with its message, after whatever the test has it do.
+    mac = &router.Add<v1::MacRequest, v1::MacResponse>(
+        [this](Call& call, const v1::MacRequest& request, v1::MacResponse& response) {
+          ++runs;
+          response.set_mac(request.message());
+          return handle(call);
+        },
+        [this](Call& /*call*/, const v1::MacRequest& /*request*/) { return queue; });
+    // Pipeline tells only whether its first operation may begin.
+    Method& added = router.Add<v1::PipelineRequest, v1::PipelineResponse>(
+        [](Call& call, const v1::PipelineRequest& /*request*/, v1::PipelineResponse& response) {
+          const absl::Status begun = call.BeginOperation();
+          if (!begun.ok()) {
+            response.add_results()->mutable_error()->set_reason(keystore::ReasonOf(begun));
+          }
+          return absl::OkStatus();
+        },
+        Queue::kFast);
+    added.count_operations = [](const Message& /*request*/) { return 1; };
+    pipeline = &added;
+
+    Limits limits;
+    limits.queued_calls = 2;
+    limits.streams = 1;
+    seal_state.Open();
+    dispatcher.emplace(router, rules, seal_state, *audit, limits, /*processors=*/1);
+  }
+
+  static std::string MacRequestOf(const std::string& message) {
+    v1::MacRequest request;
+    request.mutable_key()->set_name("key");
+    request.set_message(message);
+    return request.SerializeAsString();
+  }
+
+  // Every path through the dispatcher must wipe the request.
+  void Submit(TestRequester& requester, std::string request = MacRequestOf("secret")) {
+    dispatcher->Submit(requester, *mac, core::AsMutableBytes(request));
+    EXPECT_THAT(request, testing::Each('\0'));
+  }
+
+  std::string ReasonFor(std::string request = MacRequestOf("secret"), const char* who = kAda) {
+    TestRequester requester(who);
+    Submit(requester, std::move(request));
+    return requester.TakeReason();
+  }
+
+  template <class Response>
+  static Response Decoded(const Answer& answer) {
+    std::string bytes(answer.size(), '\0');
+    if (answer.ok()) answer.EncodeInto(core::AsMutableBytes(bytes));
+    Response response;
+    EXPECT_TRUE(answer.ok() && response.ParseFromString(bytes)) << answer.message();
+    return response;
+  }
+
+  // Keeps the one thread of the bulk queue busy with this requester's call, until `release` is set.
+  void OccupyBulkQueue(TestRequester& requester) {
+    queue = Queue::kBulk;
+    handle = [released = release.get_future().share()](Call& call) {
+      released.wait();
+      return call.CheckWaiting();
+    };
+    Submit(requester);
+    while (runs == 0) std::this_thread::sleep_for(1ms);
+  }
+
+  std::uint64_t CountOf(Code code) const {
+    return dispatcher->counts().Sum(mac->index, std::nullopt)->calls[static_cast<int>(code)];
+  }
+
+  Queue queue = Queue::kFast;
+  std::function<absl::Status(Call&)> handle = [](Call& /*call*/) { return absl::OkStatus(); };
+  std::atomic<int> runs = 0;
+  std::promise<void> release;
+
+  const Folder folder;
+  std::optional<AuditLog> audit{AuditOptions{folder.path}};
+  keystore::SealState seal_state;
+  Published<Rules> rules{RulesForAda()};
+  Router router;
+  const Method* mac;
+  const Method* pipeline;
+  std::optional<Dispatcher> dispatcher;
+};
+
+TEST_F(DispatcherTest, AnswersAQuickCallBeforeSubmitReturns) {
+  TestRequester ada;
+  Submit(ada, MacRequestOf("hello"));
+  ASSERT_TRUE(ada.answered());
+  EXPECT_EQ(Decoded<v1::MacResponse>(ada.TakeAnswer()).mac(), "hello");
+  EXPECT_EQ(CountOf(Code::kOk), 1U);
+}
+
+TEST_F(DispatcherTest, RefusesWithoutRunningTheHandler) {
+  const std::string good = MacRequestOf("secret");
+  EXPECT_EQ(ReasonFor(good, kStranger), "UNKNOWN_CALLER");
+  EXPECT_EQ(ReasonFor("\xff", kStranger), "UNKNOWN_CALLER");
+  EXPECT_EQ(ReasonFor(good.substr(0, good.size() - 1)), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonFor(good + "\xf8\x07\x01"), "UNKNOWN_FIELD");
+  seal_state.Close();
+  EXPECT_EQ(ReasonFor(good), "SEALED");
+  EXPECT_EQ(runs, 0);
+  EXPECT_EQ(CountOf(Code::kPermissionDenied), 2U);
+  EXPECT_EQ(CountOf(Code::kInvalidArgument), 2U);
+}
+
+TEST_F(DispatcherTest, ChargesTheCallersRate) {
+  rules.Set(RulesForAda(/*rate=*/1));
+  EXPECT_EQ(ReasonFor(), "OK");
+  int tries = 1;  // A slow machine may refill the bucket between two calls.
+  while (tries < 100 && ReasonFor() != "RATE_LIMITED") ++tries;
+  EXPECT_LT(tries, 100);
+  EXPECT_EQ(runs, tries);
+}
+
+TEST_F(DispatcherTest, WritesARefusalToTheAuditLog) {
+  EXPECT_EQ(ReasonFor(MacRequestOf("secret"), kStranger), "UNKNOWN_CALLER");
+  dispatcher.reset();
+  audit.reset();
+  std::string log;
+  std::getline(std::ifstream(folder.path + "/audit-access.jsonl"), log, '\0');
+  EXPECT_THAT(log, testing::AllOf(HasSubstr("UNKNOWN_CALLER"), HasSubstr(kStranger)));
+}
+
+TEST_F(DispatcherTest, MakesAFailuresMessagePrintableAndShort) {
+  handle = [](Call& /*call*/) { return Error(reason::kOverloaded, "a\n", std::string(9000, 'b')); };
+  TestRequester ada;
+  Submit(ada);
+  const Answer answer = ada.TakeAnswer();
+  EXPECT_EQ(answer.code(), Code::kResourceExhausted);
+  EXPECT_THAT(answer.message(),
+              testing::AllOf(testing::SizeIs(2048), testing::Not(HasSubstr("\n"))));
+}
+
+TEST_F(DispatcherTest, RunsACallAgainInTheQueueThatItsHandlerAsksFor) {
+  std::vector<std::thread::id> threads;
+  handle = [&](Call& call) {
+    threads.push_back(std::this_thread::get_id());
+    call.set_queue(Queue::kDisk);
+    return absl::OkStatus();
+  };
+  EXPECT_EQ(ReasonFor(), "OK");
+  const std::thread::id here = std::this_thread::get_id();
+  EXPECT_THAT(threads, testing::ElementsAre(here, testing::Ne(here)));
+  EXPECT_EQ(CountOf(Code::kOk), 1U);
+}
+
+TEST_F(DispatcherTest, AFullQueueRefusesAtOnce) {
+  TestRequester running, first, second;
+  OccupyBulkQueue(running);
+  Submit(first);
+  Submit(second);
+  EXPECT_EQ(dispatcher->waiting_in(Queue::kBulk), 2U);
+  EXPECT_EQ(ReasonFor(), "OVERLOADED");
+  release.set_value();
+  for (TestRequester* each : {&running, &first, &second}) EXPECT_EQ(each->TakeReason(), "OK");
+}
+
+TEST_F(DispatcherTest, DropsQueuedCallsThatNobodyWaitsFor) {
+  TestRequester running, late, gone;
+  OccupyBulkQueue(running);
+  Submit(late);
+  Submit(gone);
+  late.current = Requester::State::kPastDeadline;
+  gone.current = Requester::State::kGone;
+  release.set_value();
+  EXPECT_EQ(running.TakeReason(), "OK");
+  EXPECT_EQ(late.TakeReason(), "DEADLINE_EXCEEDED");
+  EXPECT_EQ(gone.TakeReason(), "CANCELLED");
+  EXPECT_EQ(runs, 1);
+}
+
+TEST_F(DispatcherTest, AQueuedCallMeetsTheRulesOfWhenItRuns) {
+  TestRequester running, waiting;
+  OccupyBulkQueue(running);
+  Submit(waiting);
+  rules.Set(Rules());
+  release.set_value();
+  EXPECT_EQ(running.TakeReason(), "OK");
+  EXPECT_EQ(waiting.TakeReason(), "UNKNOWN_CALLER");
+}
+
+TEST_F(DispatcherTest, ADrainWaitsUntilTheAnswerHasBeenSent) {
+  TestRequester ada;
+  Submit(ada);
+  std::optional<Answer> unsent(ada.TakeAnswer());
+  EXPECT_EQ(dispatcher->calls_in_flight(), 1U);
+  const std::future<void> drained = std::async(std::launch::async, [&] { dispatcher->Drain(1h); });
+  EXPECT_EQ(drained.wait_for(50ms), std::future_status::timeout);
+  unsent.reset();
+  drained.wait();
+  EXPECT_EQ(ReasonFor(), "STOPPING");
+}
+
+TEST_F(DispatcherTest, CallsGiveUpOnceADrainHasLostPatience) {
+  TestRequester running;
+  OccupyBulkQueue(running);
+  dispatcher->Drain(1ms);
+  release.set_value();
+  EXPECT_EQ(running.TakeReason(), "STOPPING");
+}
+
+TEST_F(DispatcherTest, OpensStreamsForKnownCallersUpToTheLimit) {
+  TestRequester ada, stranger(kStranger);
+  const auto open = [&](TestRequester& requester) -> std::string {
+    const auto opened = dispatcher->OpenStream(requester, *pipeline);
+    const Answer* refusal = std::get_if<Answer>(&opened);
+    return refusal != nullptr ? refusal->reason() : "OK";
+  };
+  EXPECT_EQ(open(stranger), "UNKNOWN_CALLER");
+  {
+    const auto kept = dispatcher->OpenStream(ada, *pipeline);
+    EXPECT_EQ(open(ada), "OVERLOADED");
+    EXPECT_EQ(dispatcher->open_streams(), 1U);
+    EXPECT_EQ(dispatcher->calls_in_flight(), 0U);
+  }
+  EXPECT_EQ(open(ada), "OK");
+}
+
+TEST_F(DispatcherTest, AStreamOutlivesAReloadThatShutsItsCallerOut) {
+  TestRequester ada;
+  const auto opened = dispatcher->OpenStream(ada, *pipeline);
+  const auto next_operation = [&]() -> std::string {
+    dispatcher->Submit(std::get<Dispatcher::Stream>(opened), {});
+    const auto response = Decoded<v1::PipelineResponse>(ada.TakeAnswer());
+    return response.results().empty() ? "OK" : response.results(0).error().reason();
+  };
+  EXPECT_EQ(next_operation(), "OK");
+  rules.Set(Rules());
+  EXPECT_EQ(next_operation(), "UNKNOWN_CALLER");
+  rules.Set(RulesForAda());
+  EXPECT_EQ(next_operation(), "OK");
+}
+
+}  // namespace
+}  // namespace mortise::server
