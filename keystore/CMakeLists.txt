@@ -23,6 +23,6 @@ file(GLOB sources CONFIGURE_DEPENDS
   storage/*.cc records/*.cc keyring/*.cc custody/*.cc services/*/*.cc store/*.cc)
 add_library(mortise_keystore STATIC ${sources})
 target_link_libraries(mortise_keystore
-  PUBLIC mortise_algorithms absl::time
+  PUBLIC mortise_algorithms mortise_proto absl::time
   PRIVATE mortise_postgres mortise_records PkgConfig::protector_libraries SQLite::SQLite3
           Threads::Threads)

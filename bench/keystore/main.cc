@@ -13,6 +13,7 @@
 #include "core/host/processor.h"
 #include "keystore/keyring/key_editor.h"
 #include "keystore/keyring/keyring.h"
+#include "keystore/services/operations/requests.h"
 #include "keystore/storage/files.h"
 #include "keystore/store/key_store.h"
 
@@ -113,7 +114,7 @@ class Bench {
     v1::EncryptResponse response;
     const std::vector<double> best =
         Fastest({[&] { Must(store_->operations().Encrypt(caller_, request, response)); },
-                 [&] { Must(material->Encrypt(request, 1, &response)); }},
+                 [&] { Must(EncryptWith(*material, request, 1, response)); }},
                 1000);
     Report("encrypt 64 bytes with a cached key", best[0], "us");
     Report("  of which the key store's own", best[0] - best[1], "us");

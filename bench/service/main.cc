@@ -12,7 +12,7 @@
 
 #include "client/client.h"
 #include "core/host/processor.h"
-#include "keystore/algorithms/algorithm.h"
+#include "keystore/services/operations/requests.h"
 
 namespace mortise {
 namespace {
@@ -132,8 +132,9 @@ int TimeBareSignatures() {
   std::array<keystore::GroupMember<v1::SignRequest, v1::SignResponse>, kGroup> group;
   for (std::size_t i = 0; i < kGroup; ++i) group[i] = {&request, &responses[i]};
   std::printf("%f %f\n",
-              LeastMicroseconds(2000, [&] { key->Sign(request, responses.data()).IgnoreError(); }),
-              LeastMicroseconds(200, [&] { key->SignGroup(group); }) / kGroup);
+              LeastMicroseconds(
+                  2000, [&] { keystore::SignWith(*key, request, responses[0]).IgnoreError(); }),
+              LeastMicroseconds(200, [&] { keystore::SignGroupWith(*key, group); }) / kGroup);
   return 0;
 }
 

@@ -11,64 +11,75 @@ using core::Aes;
 using core::MutableBytes;
 
 template <bool kPadded>
-class WrappingKey final : public SymmetricMaterial<Aes> {
+class WrappingKey final : public SymmetricMaterial<Aes>, public Encrypter, public Decrypter {
  public:
   using SymmetricMaterial::SymmetricMaterial;
 
  private:
-  absl::StatusOr<std::size_t> SealedSize(const Ciphering& ciphering) const override {
-    const std::size_t size = ciphering.input.size();
+  Primitives primitives() const override { return Primitives(this); }
+
+  absl::StatusOr<std::size_t> SealedSize(const CipherOptions& /*options*/,
+                                         std::size_t size) const override {
     if (kPadded ? core::KwpCanWrap(size) : core::KwCanWrap(size)) return core::WrappedBytes(size);
     return Error(reason::kInvalidArgument, algorithm().name, " wraps ",
                  kPadded ? "at least one byte" : "a multiple of 8 bytes, from 16 up", ", not ",
                  size);
   }
 
-  void Seal(const Ciphering& ciphering, MutableBytes sealed) const override {
-    (kPadded ? core::KwpWrap : core::KwWrap)(prepared(), ciphering.input, sealed);
+  void Seal(const CipherOptions& /*options*/, core::ByteView plaintext,
+            MutableBytes sealed) const override {
+    (kPadded ? core::KwpWrap : core::KwWrap)(prepared(), plaintext, sealed);
   }
 
-  std::optional<std::size_t> Open(const Ciphering& ciphering,
+  std::optional<std::size_t> Open(const CipherOptions& /*options*/, core::ByteView sealed,
                                   MutableBytes plaintext) const override {
-    return (kPadded ? core::KwpUnwrap : core::KwUnwrap)(prepared(), ciphering.input, plaintext);
+    return (kPadded ? core::KwpUnwrap : core::KwUnwrap)(prepared(), sealed, plaintext);
   }
 };
 
-class CbcKey final : public SymmetricMaterial<Aes> {
+class CbcKey final : public SymmetricMaterial<Aes>, public Encrypter, public Decrypter {
  public:
   using SymmetricMaterial::SymmetricMaterial;
 
  private:
-  absl::StatusOr<std::size_t> SealedSize(const Ciphering& ciphering) const override {
-    return core::CbcPaddedBytes(ciphering.input.size());
+  Primitives primitives() const override { return Primitives(this); }
+
+  absl::StatusOr<std::size_t> SealedSize(const CipherOptions& /*options*/,
+                                         std::size_t size) const override {
+    return core::CbcPaddedBytes(size);
   }
 
-  void Seal(const Ciphering& ciphering, MutableBytes sealed) const override {
-    core::CbcEncryptPadded(prepared(), ciphering.nonce, ciphering.input, sealed);
+  void Seal(const CipherOptions& options, core::ByteView plaintext,
+            MutableBytes sealed) const override {
+    core::CbcEncryptPadded(prepared(), options.nonce, plaintext, sealed);
   }
 
-  std::optional<std::size_t> Open(const Ciphering& ciphering,
+  std::optional<std::size_t> Open(const CipherOptions& options, core::ByteView sealed,
                                   MutableBytes plaintext) const override {
-    return core::CbcDecryptPadded(prepared(), ciphering.nonce, ciphering.input, plaintext);
+    return core::CbcDecryptPadded(prepared(), options.nonce, sealed, plaintext);
   }
 };
 
-class CtrKey final : public SymmetricMaterial<Aes> {
+class CtrKey final : public SymmetricMaterial<Aes>, public Encrypter, public Decrypter {
  public:
   using SymmetricMaterial::SymmetricMaterial;
 
  private:
-  absl::StatusOr<std::size_t> SealedSize(const Ciphering& ciphering) const override {
-    return ciphering.input.size();
+  Primitives primitives() const override { return Primitives(this); }
+
+  absl::StatusOr<std::size_t> SealedSize(const CipherOptions& /*options*/,
+                                         std::size_t size) const override {
+    return size;
   }
 
-  void Seal(const Ciphering& ciphering, MutableBytes sealed) const override {
-    core::CtrCrypt(prepared(), ciphering.nonce, ciphering.input, sealed);
+  void Seal(const CipherOptions& options, core::ByteView plaintext,
+            MutableBytes sealed) const override {
+    core::CtrCrypt(prepared(), options.nonce, plaintext, sealed);
   }
 
-  std::optional<std::size_t> Open(const Ciphering& ciphering,
+  std::optional<std::size_t> Open(const CipherOptions& options, core::ByteView sealed,
                                   MutableBytes plaintext) const override {
-    Seal(ciphering, plaintext);
+    Seal(options, sealed, plaintext);
     return plaintext.size();
   }
 };
@@ -100,6 +111,10 @@ void AddAesModes(Table& table) {
   AddSymmetricRow<WrappingKey<true>>(table, WrappingFacts("kwp"));
   AddUnauthenticated<CbcKey>(table, "cbc");
   AddUnauthenticated<CtrKey>(table, "ctr");
+  table.known_answers.push_back(
+      {"aes128-cbc", CountingBytes(16), "410ae0466801b4ee08df7ea9b223c599"});
+  table.known_answers.push_back(
+      {"aes192-ctr", CountingBytes(24), "4200f747581c8b91c45d499b8085a63b"});
 }
 
 }  // namespace mortise::keystore

@@ -1,7 +1,7 @@
 #include "keystore/algorithms/algorithm.h"
 
 #include "absl/strings/str_join.h"
-#include "mortise/v1/keys.pb.h"
+#include "keystore/algorithms/der_text.h"
 
 namespace mortise::keystore {
 namespace {
@@ -18,14 +18,6 @@ constexpr std::pair<Operation, std::string_view> kOperationNames[] = {
     {kAuthenticate, "authenticate"},
 };
 
-std::vector<std::string> NamesOf(Operations operations) {
-  std::vector<std::string> names;
-  for (const auto& [operation, name] : kOperationNames) {
-    if (operations & operation) names.emplace_back(name);
-  }
-  return names;
-}
-
 // Stored material is the format version, one of these two, and then that part of the key.
 constexpr core::Byte kMaterialFormat = 1;
 constexpr core::Byte kSecretPart = 0;
@@ -38,11 +30,16 @@ absl::Status NoPublicHalf(const Algorithm& algorithm) {
 
 }  // namespace
 
-std::string_view OperationName(Operation operation) {
-  for (const auto& [known, name] : kOperationNames) {
-    if (known == operation) return name;
+std::vector<std::string> OperationNames(Operations operations) {
+  std::vector<std::string> names;
+  for (const auto& [operation, name] : kOperationNames) {
+    if (operations & operation) names.emplace_back(name);
   }
-  return "unknown";
+  return names;
+}
+
+KeyType KeyType::WithOid(std::string name, std::string_view dotted_oid) {
+  return {std::move(name), DerSequence(DerOid(dotted_oid)), std::string(dotted_oid)};
 }
 
 absl::Status Algorithm::CheckAllowed(bool allow_legacy) const {
@@ -55,14 +52,8 @@ absl::Status Algorithm::CheckAllowed(bool allow_legacy) const {
 absl::Status Algorithm::CheckOperation(Operation operation) const {
   if (operations & operation) return absl::OkStatus();
   return Error(reason::kWrongAlgorithm, "a key of algorithm ", name, " cannot ",
-               OperationName(operation), "; it can ", absl::StrJoin(NamesOf(operations), " and "));
-}
-
-void Algorithm::Describe(v1::Algorithm* out) const {
-  out->set_name(name);
-  for (std::string& operation : NamesOf(operations)) out->add_operations(std::move(operation));
-  out->set_security_bits(security_bits);
-  out->set_kernel(std::string(kernel()));
+               OperationNames(operation).at(0), "; it can ",
+               absl::StrJoin(OperationNames(operations), " and "));
 }
 
 NewMaterial Algorithm::ImportPublic(core::ByteView /*public_key*/) const {
@@ -84,12 +75,18 @@ NewMaterial Algorithm::Load(core::ByteView serialized) const {
 
 SecretBytes KeyMaterial::Serialize() const {
   const SecretBytes part =
-      public_only() ? ToSecretBytes(core::AsBytes(PublicPart())) : SecretPart();
+      public_only() ? ToSecretBytes(core::AsBytes(AsPair()->PublicPart())) : SecretPart();
   SecretBytes serialized(2 + part.size());
   serialized[0] = kMaterialFormat;
   serialized[1] = public_only() ? kPublicPart : kSecretPart;
   core::Copy(part, core::MutableBytes(serialized).subspan(2));
   return serialized;
+}
+
+absl::Status KeyMaterial::Refusal(Operation operation) const {
+  RETURN_IF_ERROR(algorithm_.CheckOperation(operation));
+  return Error(reason::kPublicKeyOnly, "only the public half of this key is held, so it cannot ",
+               OperationNames(operation).at(0));
 }
 
 }  // namespace mortise::keystore

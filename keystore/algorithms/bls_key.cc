@@ -62,21 +62,26 @@ std::string BlsMaterial::PublicPart() const {
   return std::string(core::AsText(public_key_.Encode()));
 }
 
-absl::Status BlsMaterial::DoSign(const Signing& signing, std::string* signature) const {
-  signature->assign(core::AsText(private_key_->Sign(signing.input).Encode()));
+absl::Status BlsMaterial::Sign(const SignOptions& /*options*/, SignInput input,
+                               std::string& signature) const {
+  signature.assign(core::AsText(private_key_->Sign(input.bytes).Encode()));
   return absl::OkStatus();
 }
 
-bool BlsMaterial::DoVerify(const Signing& signing, core::ByteView signature) const {
+bool BlsMaterial::Verify(const SignOptions& /*options*/, SignInput input,
+                         core::ByteView signature) const {
   const auto point = core::BlsSignature::Decode(signature);
-  return point && public_key_.Verify(signing.input, *point);
+  return point && public_key_.Verify(input.bytes, *point);
 }
 
 void AddBls(Table& table) {
   const core::PairingCurve& curve = core::curves::kBls381;
   AlgorithmFacts facts = CurveFacts(kBlsName, kSign | kVerify, curve.security_bits, curve.kernel);
-  facts.slow_use = true;
-  table.emplace_back(new BlsRow(std::move(facts)));
+  facts.private_cost = facts.public_cost = Cost::kMilliseconds;
+  facts.max_secret_bytes = core::kBlsPrivateKeyBytes;
+  table.rows.emplace_back(new BlsRow(std::move(facts)));
+  table.known_answers.push_back(
+      {"bls12-381", CountingBytes(32), "c5c6b8bf601176d63a0c471fab5107fe"});
 }
 
 }  // namespace mortise::keystore

@@ -13,11 +13,11 @@ const Algorithm& BlsAlgorithm();
 // The error for bytes that are not a public key says what one is.
 absl::StatusOr<core::BlsPublicKey> DecodeBlsPublicKey(core::ByteView encoded);
 
-class BlsMaterial final : public KeyMaterial {
+class BlsMaterial final : public KeyPair, public Signer, public Verifier {
  public:
   BlsMaterial(const Algorithm& algorithm, const std::optional<core::BlsPrivateKey>& private_key,
               const core::BlsPublicKey& public_key)
-      : KeyMaterial(algorithm), private_key_(private_key), public_key_(public_key) {}
+      : KeyPair(algorithm), private_key_(private_key), public_key_(public_key) {}
   // reason::kWrongAlgorithm for any other key.
   static absl::StatusOr<const BlsMaterial*> Of(const KeyMaterial& material);
 
@@ -28,8 +28,10 @@ class BlsMaterial final : public KeyMaterial {
  private:
   SecretBytes SecretPart() const override;
   std::string PublicPart() const override;
-  absl::Status DoSign(const Signing& signing, std::string* signature) const override;
-  bool DoVerify(const Signing& signing, core::ByteView signature) const override;
+  Primitives primitives() const override { return Primitives(this); }
+  absl::Status Sign(const SignOptions& options, SignInput input,
+                    std::string& signature) const override;
+  bool Verify(const SignOptions& options, SignInput input, core::ByteView signature) const override;
 
   const std::optional<core::BlsPrivateKey> private_key_;
   const core::BlsPublicKey public_key_;

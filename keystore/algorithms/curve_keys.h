@@ -10,14 +10,35 @@
 
 #include "core/scheme/ec_key.h"
 #include "core/scheme/xdh.h"
-#include "keystore/algorithms/families.h"
-#include "keystore/algorithms/key_type.h"
+#include "keystore/algorithms/table.h"
 
 namespace mortise::keystore {
 
+// A curve, and how its keys are written.
+struct CurveType {
+  static CurveType Ec(const core::Curve& curve);
+  // One of the four curves of RFC 8410.
+  template <class Scheme>
+  static CurveType Rfc8410(std::string name, std::string_view oid) {
+    return {KeyType::WithOid(std::move(name), oid), Scheme::kKeyBytes, nullptr};
+  }
+  static CurveType X25519() { return Rfc8410<core::X25519>("X25519", "1.3.101.110"); }
+
+  SecretBytes GenerateSecret() const;
+  // The errors for bytes that are not a key on the curve.
+  absl::Status BadSecret() const;
+  absl::Status BadPoint() const;
+  std::string Jwk(core::ByteView point) const;
+  SecretBytes PrivateKeyField(core::ByteView secret, core::ByteView point) const;
+
+  KeyType key_type;
+  std::size_t secret_bytes;  // Of a private key, and of an agreed secret.
+  const core::Curve* curve;  // Null for a curve of RFC 8410.
+};
+
 struct EcPair {
-  static std::optional<EcPair> FromSecret(const KeyType& type, core::ByteView secret);
-  static std::optional<EcPair> FromPoint(const KeyType& type, core::ByteView point);
+  static std::optional<EcPair> FromSecret(const CurveType& type, core::ByteView secret);
+  static std::optional<EcPair> FromPoint(const CurveType& type, core::ByteView point);
   core::ByteView secret() const { return private_key ? private_key->secret() : core::ByteView(); }
   core::ByteView point() const { return public_key.encoded(); }
 
@@ -28,14 +49,14 @@ struct EcPair {
 template <class Scheme>
 class XdhPair {
  public:
-  static std::optional<XdhPair> FromSecret(const KeyType& /*type*/, core::ByteView secret) {
+  static std::optional<XdhPair> FromSecret(const CurveType& /*type*/, core::ByteView secret) {
     if (secret.size() != Scheme::kKeyBytes) return std::nullopt;
     XdhPair pair;
     core::Copy(secret, pair.secret_.emplace());
     Scheme::DerivePublicKey(secret, pair.point_);
     return pair;
   }
-  static std::optional<XdhPair> FromPoint(const KeyType& /*type*/, core::ByteView point) {
+  static std::optional<XdhPair> FromPoint(const CurveType& /*type*/, core::ByteView point) {
     // Clamping makes any scalar expose a point of small order, even this one of zeros.
     const core::ByteArray<Scheme::kKeyBytes> scalar{};
     core::ByteArray<Scheme::kKeyBytes> product;
@@ -52,25 +73,6 @@ class XdhPair {
   core::ByteArray<Scheme::kKeyBytes> point_{};
 };
 
-template <class KeyPair>
-class CurveMaterial : public KeyMaterial {
- public:
-  using Pair = KeyPair;
-
-  CurveMaterial(const Algorithm& algorithm, const Pair& pair)
-      : KeyMaterial(algorithm), pair_(pair) {}
-  bool public_only() const final { return pair_.secret().empty(); }
-
- protected:
-  const Pair& pair() const { return pair_; }
-
- private:
-  SecretBytes SecretPart() const final { return ToSecretBytes(pair_.secret()); }
-  std::string PublicPart() const final { return std::string(core::AsText(pair_.point())); }
-
-  Pair pair_;
-};
-
 // The facts that follow from a strength, such as the default hash.
 AlgorithmFacts CurveFacts(std::string name, Operations operations, int security_bits,
                           std::string_view (*kernel)());
@@ -79,61 +81,59 @@ inline AlgorithmFacts CurveFacts(std::string_view prefix, Operations operations,
   return CurveFacts(Concat(prefix, curve.name), operations, curve.security_bits(), curve.kernel);
 }
 
-namespace internal {
-SecretBytes GenerateSecret(const KeyType& type);
-absl::Status BadSecret(const KeyType& type);
-absl::Status MismatchedHalves();
-}  // namespace internal
-
-template <class Material>
-class CurveAlgorithm final : public Algorithm {
+class CurveAlgorithm : public Algorithm {
  public:
-  CurveAlgorithm(AlgorithmFacts facts, KeyType type) : Algorithm(std::move(facts)), type_(type) {}
+  CurveAlgorithm(AlgorithmFacts facts, CurveType type);
 
-  const KeyType* key_type() const override { return &type_; }
+  const CurveType& type() const { return type_; }
 
-  NewMaterial ImportSecret(core::ByteView secret) const override {
-    // A short scalar may be right inside DER, but on its own it is likelier to have been cut.
-    if (secret.size() < type_.secret_bytes()) return internal::BadSecret(type_);
-    return ImportPair(secret, {});
-  }
-
-  NewMaterial ImportPublic(core::ByteView public_key) const override {
-    const std::optional<Pair> pair = Pair::FromPoint(type_, public_key);
-    if (!pair) return type_.BadPoint();
-    return std::make_unique<const Material>(*this, *pair);
-  }
-
-  NewMaterial ImportParts(const core::KeyParts& parts) const override {
-    return parts.is_private() ? ImportPair(parts.secret, parts.point) : ImportPublic(parts.point);
-  }
+  NewMaterial ImportSecret(core::ByteView secret) const final;
+  NewMaterial ImportPublic(core::ByteView public_key) const final;
+  NewMaterial ImportParts(const core::KeyParts& parts) const final;
 
  private:
-  using Pair = typename Material::Pair;
+  NewMaterial DoGenerate(const Cancelled& cancelled) const final;
+  // Null if `bytes` is not a valid secret, or point.
+  virtual std::unique_ptr<const KeyPair> Decode(core::ByteView bytes, bool is_point) const = 0;
 
-  NewMaterial DoGenerate(const Cancelled& /*cancelled*/) const override {
-    return ImportSecret(internal::GenerateSecret(type_));
+  CurveType type_;
+};
+
+template <class PairOfKeys>
+class CurveMaterial : public KeyPair {
+ public:
+  using Pair = PairOfKeys;
+
+  CurveMaterial(const CurveAlgorithm& algorithm, const Pair& pair)
+      : KeyPair(algorithm), pair_(pair) {}
+
+  bool public_only() const final { return pair_.secret().empty(); }
+  SecretBytes SecretPart() const final { return ToSecretBytes(pair_.secret()); }
+  std::string PublicPart() const final { return std::string(core::AsText(pair_.point())); }
+  std::string Jwk() const final { return type().Jwk(pair_.point()); }
+  SecretBytes PrivateKeyField() const final {
+    return type().PrivateKeyField(pair_.secret(), pair_.point());
   }
 
-  // `point` may be empty.
-  NewMaterial ImportPair(core::ByteView secret, core::ByteView point) const {
-    const std::optional<Pair> pair = Pair::FromSecret(type_, secret);
-    if (!pair) return internal::BadSecret(type_);
-    if (!point.empty()) {
-      const std::optional<Pair> claimed = Pair::FromPoint(type_, point);
-      if (!claimed || core::AsText(claimed->point()) != core::AsText(pair->point())) {
-        return internal::MismatchedHalves();
-      }
-    }
-    return std::make_unique<const Material>(*this, *pair);
-  }
+ protected:
+  const Pair& pair() const { return pair_; }
+  const CurveType& type() const { return static_cast<const CurveAlgorithm&>(algorithm()).type(); }
 
-  KeyType type_;
+ private:
+  Pair pair_;
 };
 
 template <class Material>
-void AddCurveRow(Table& table, AlgorithmFacts facts, KeyType type) {
-  table.emplace_back(new CurveAlgorithm<Material>(std::move(facts), type));
+void AddCurveRow(Table& table, AlgorithmFacts facts, CurveType type) {
+  struct Row final : CurveAlgorithm {
+    using CurveAlgorithm::CurveAlgorithm;
+    std::unique_ptr<const KeyPair> Decode(core::ByteView bytes, bool is_point) const override {
+      using Pair = typename Material::Pair;
+      const auto pair = (is_point ? Pair::FromPoint : Pair::FromSecret)(this->type(), bytes);
+      return pair ? std::make_unique<const Material>(*this, *pair) : nullptr;
+    }
+  };
+  table.rows.emplace_back(new Row(std::move(facts), std::move(type)));
 }
 
 }  // namespace mortise::keystore

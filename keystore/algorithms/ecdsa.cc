@@ -4,12 +4,16 @@
 #include "core/encoding/ecdsa_signature.h"
 #include "core/host/system_random.h"
 #include "keystore/algorithms/curve_keys.h"
+#include "keystore/algorithms/der_text.h"
 #include "keystore/algorithms/known_key.h"
 
 namespace mortise::keystore {
 namespace {
 
-class EcdsaKey final : public CurveMaterial<EcPair> {
+class EcdsaKey final : public CurveMaterial<EcPair>,
+                       public Signer,
+                       public GroupSigner,
+                       public Verifier {
  public:
   using CurveMaterial::CurveMaterial;
 
@@ -17,40 +21,52 @@ class EcdsaKey final : public CurveMaterial<EcPair> {
   using RawSignature = core::BoundedBytes<2 * core::kMaxFieldBytes>;
   std::size_t raw_bytes() const { return 2 * pair().public_key.curve().bytes; }
 
-  absl::Status DoSign(const Signing& signing, std::string* signature) const override {
+  Primitives primitives() const override { return Primitives(this); }
+
+  absl::Status Sign(const SignOptions& options, SignInput input,
+                    std::string& signature) const override {
+    DigestBuffer buffer;
     RawSignature raw(raw_bytes());
-    core::EcdsaSign(*pair().private_key, signing.hash, signing.input,
-                    signing.deterministic ? nullptr : &host::SystemRandom(), raw);
-    Encode(signing, raw, *signature);
+    core::EcdsaSign(*pair().private_key, options.hash, input.Digest(options.hash, buffer),
+                    options.deterministic ? nullptr : &host::SystemRandom(), raw);
+    Encode(options, raw, signature);
     return absl::OkStatus();
   }
 
-  void DoSignMany(const Signing& manner, core::Span<const core::ByteView> digests,
-                  core::Span<std::string* const> signatures) const override {
-    core::BoundedBytes<kMaxGroupSize * 2 * core::kMaxFieldBytes> raw(digests.size() * raw_bytes());
-    core::EcdsaSignBatch(*pair().private_key, manner.hash, digests,
-                         manner.deterministic ? nullptr : &host::SystemRandom(), raw);
+  void SignMany(const SignOptions& options, core::Span<const SignInput> inputs,
+                core::Span<std::string* const> signatures) const override {
+    std::array<DigestBuffer, kMaxGroupSize> buffers;
+    std::array<core::ByteView, kMaxGroupSize> digests;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      digests[i] = inputs[i].Digest(options.hash, buffers.at(i));
+    }
+    core::BoundedBytes<kMaxGroupSize * 2 * core::kMaxFieldBytes> raw(inputs.size() * raw_bytes());
+    core::EcdsaSignBatch(*pair().private_key, options.hash, {digests.data(), inputs.size()},
+                         options.deterministic ? nullptr : &host::SystemRandom(), raw);
     for (std::size_t i = 0; i < signatures.size(); ++i) {
-      Encode(manner, core::Item(raw.view(), i, raw_bytes()), *signatures[i]);
+      Encode(options, core::Item(raw.view(), i, raw_bytes()), *signatures[i]);
     }
   }
 
-  static void Encode(const Signing& signing, core::ByteView raw, std::string& signature) {
-    if (signing.raw_encoding) {
+  static void Encode(const SignOptions& options, core::ByteView raw, std::string& signature) {
+    if (options.raw_encoding) {
       signature.assign(core::AsText(raw));
     } else {
       signature.assign(core::AsText(core::EcdsaSignatureToDer(raw)));
     }
   }
 
-  bool DoVerify(const Signing& signing, core::ByteView signature) const override {
+  bool Verify(const SignOptions& options, SignInput input,
+              core::ByteView signature) const override {
     RawSignature raw(raw_bytes());
-    if (!signing.raw_encoding) {
+    if (!options.raw_encoding) {
       if (!core::EcdsaSignatureFromDer(signature, raw)) return false;
       signature = raw;
     }
+    DigestBuffer buffer;
     const core::EcPublicKey& key = pair().public_key;
-    return core::EcdsaVerify(key, signing.input, signature, known_.TableFor(key));
+    return core::EcdsaVerify(key, input.Digest(options.hash, buffer), signature,
+                             known_.TableFor(key));
   }
 
   mutable KnownKey known_;
@@ -63,9 +79,14 @@ void AddEcdsa(Table& table) {
     if (curve->form == core::CurveForm::kMontgomery) continue;
     AlgorithmFacts facts = CurveFacts("ecdsa-", kSign | kVerify, *curve);
     facts.fields = kDigestField | kHashField | kEcdsaEncodingField | kDeterministicField;
-    facts.gains_from_groups = true;
-    AddCurveRow<EcdsaKey>(table, std::move(facts), KeyType::Ec(*curve));
+    // The OIDs for SHA-256, SHA-384 and SHA-512 end in 2, 3 and 4.
+    const std::size_t arc = core::DigestBytes(facts.default_hash) / 16;
+    facts.x509_identifier = DerSequence(DerOid(Concat("1.2.840.10045.4.3.", arc)));
+    facts.x509_options.hash = facts.default_hash;
+    AddCurveRow<EcdsaKey>(table, std::move(facts), CurveType::Ec(*curve));
   }
+  table.known_answers.push_back(
+      {"ecdsa-p256", CountingBytes(32), "7767def41deb647e1950969849fed4c5", /*in_lanes=*/true});
 }
 
 }  // namespace mortise::keystore

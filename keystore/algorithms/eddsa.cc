@@ -1,6 +1,7 @@
 #include "core/scheme/eddsa.h"
 
 #include "core/ct/batch.h"
+#include "core/encoding/algorithm_identifier.h"
 #include "keystore/algorithms/curve_keys.h"
 #include "keystore/algorithms/known_key.h"
 
@@ -9,12 +10,12 @@ namespace {
 
 template <class Scheme>
 struct EddsaPair {
-  static std::optional<EddsaPair> FromSecret(const KeyType& /*type*/, core::ByteView secret) {
+  static std::optional<EddsaPair> FromSecret(const CurveType& /*type*/, core::ByteView secret) {
     const auto key = core::EddsaPrivateKey<Scheme>::Decode(secret);
     if (!key) return std::nullopt;
     return EddsaPair{key, key->public_key()};
   }
-  static std::optional<EddsaPair> FromPoint(const KeyType& /*type*/, core::ByteView point) {
+  static std::optional<EddsaPair> FromPoint(const CurveType& /*type*/, core::ByteView point) {
     const auto key = core::EddsaPublicKey<Scheme>::Decode(point);
     if (!key) return std::nullopt;
     return EddsaPair{std::nullopt, *key};
@@ -27,47 +28,60 @@ struct EddsaPair {
 };
 
 template <class Scheme>
-class EddsaKey final : public CurveMaterial<EddsaPair<Scheme>> {
+class EddsaKey final : public CurveMaterial<EddsaPair<Scheme>>,
+                       public Signer,
+                       public GroupSigner,
+                       public Verifier {
  public:
   using CurveMaterial<EddsaPair<Scheme>>::CurveMaterial;
 
  private:
-  absl::Status DoSign(const KeyMaterial::Signing& signing, std::string* signature) const override {
-    signature->resize(Scheme::kSignatureBytes);
-    this->pair().private_key->Sign(signing.input, core::AsMutableBytes(*signature));
+  Primitives primitives() const override { return Primitives(this); }
+
+  absl::Status Sign(const SignOptions& /*options*/, SignInput input,
+                    std::string& signature) const override {
+    signature.resize(Scheme::kSignatureBytes);
+    this->pair().private_key->Sign(input.bytes, core::AsMutableBytes(signature));
     return absl::OkStatus();
   }
 
-  void DoSignMany(const KeyMaterial::Signing& /*manner*/, core::Span<const core::ByteView> messages,
-                  core::Span<std::string* const> signatures) const override {
+  void SignMany(const SignOptions& /*options*/, core::Span<const SignInput> inputs,
+                core::Span<std::string* const> signatures) const override {
+    std::array<core::ByteView, kMaxGroupSize> messages;
+    for (std::size_t i = 0; i < inputs.size(); ++i) messages.at(i) = inputs[i].bytes;
     constexpr std::size_t kBytes = Scheme::kSignatureBytes;
-    core::BoundedBytes<kMaxGroupSize * kBytes> all(messages.size() * kBytes);
-    this->pair().private_key->SignBatch(messages, all);
+    core::BoundedBytes<kMaxGroupSize * kBytes> all(inputs.size() * kBytes);
+    this->pair().private_key->SignBatch({messages.data(), inputs.size()}, all);
     for (std::size_t i = 0; i < signatures.size(); ++i) {
       signatures[i]->assign(core::AsText(core::Item(all.view(), i, kBytes)));
     }
   }
 
-  bool DoVerify(const KeyMaterial::Signing& signing, core::ByteView signature) const override {
+  bool Verify(const SignOptions& /*options*/, SignInput input,
+              core::ByteView signature) const override {
     const core::EddsaPublicKey<Scheme>& key = this->pair().public_key;
-    return key.Verify(signing.input, signature, {}, known_.TableFor(key));
+    return key.Verify(input.bytes, signature, {}, known_.TableFor(key));
   }
 
   mutable KnownKey known_;
 };
 
 template <class Scheme>
-void Add(Table& table, const char* name, int security_bits, core::KeyKind kind) {
+void Add(Table& table, const char* name, int security_bits, const char* type,
+         std::string_view oid) {
   AlgorithmFacts facts = CurveFacts(name, kSign | kVerify, security_bits, Scheme::Kernel);
-  facts.gains_from_groups = true;
-  AddCurveRow<EddsaKey<Scheme>>(table, std::move(facts), {kind});
+  const CurveType curve = CurveType::Rfc8410<Scheme>(type, oid);
+  facts.x509_identifier = curve.key_type.identifier;
+  AddCurveRow<EddsaKey<Scheme>>(table, std::move(facts), curve);
 }
 
 }  // namespace
 
 void AddEddsa(Table& table) {
-  Add<core::Ed25519>(table, "ed25519", 128, core::KeyKind::kEd25519);
-  Add<core::Ed448>(table, "ed448", 224, core::KeyKind::kEd448);
+  Add<core::Ed25519>(table, "ed25519", 128, "Ed25519", core::kEd25519Oid);
+  Add<core::Ed448>(table, "ed448", 224, "Ed448", core::kEd448Oid);
+  table.known_answers.push_back({"ed25519", CountingBytes(32), "15c713d1c6348dd130b5803bb9854647"});
+  table.known_answers.push_back({"ed448", CountingBytes(57), "62859050312db12233c03bedf5090d15"});
 }
 
 }  // namespace mortise::keystore

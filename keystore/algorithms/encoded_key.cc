@@ -1,17 +1,18 @@
 #include "keystore/algorithms/encoded_key.h"
 
+#include <algorithm>
 #include <tuple>
 
-#include <algorithm>
 #include "absl/strings/match.h"
-
 #include "core/ct/secret.h"
+#include "core/encoding/algorithm_identifier.h"
 #include "core/encoding/base64.h"
 #include "core/encoding/der.h"
+#include "core/encoding/key_format.h"
 #include "core/encoding/oid.h"
 #include "core/encoding/pem.h"
 #include "core/encoding/x509.h"
-#include "mortise/v1/crypto.pb.h"
+#include "keystore/algorithms/der_text.h"
 
 namespace mortise::keystore {
 namespace {
@@ -103,23 +104,54 @@ std::size_t BitLengthVartime(ByteView number) {
   return number.empty() ? 0 : 8 * number.size() + 24 - __builtin_clz(number[0]);
 }
 
-absl::StatusOr<KeyType> TypeOf(const core::KeyParts& parts) {
-  switch (parts.kind) {
-    case core::KeyKind::kEc:
-      for (const core::Curve* curve : core::AllCurves()) {
-        if (!curve->oid.empty() && core::OidIs(parts.curve_oid, curve->oid)) {
-          return KeyType::Ec(*curve);
-        }
-      }
-      return UnsupportedOid("curve", parts.curve_oid);
-    case core::KeyKind::kRsa:
-      return KeyType::Rsa(BitLengthVartime(parts.rsa.n));
-    case core::KeyKind::kRsaPss:
-      return Error(reason::kUnsupportedKey, "the key type RSA-PSS (1.2.840.113549.1.1.10) is not ",
-                   "supported: use a plain RSA key, which also signs with PSS");
-    default:
-      return KeyType{parts.kind};
+// The type that the table knows by this OID, or null.
+const KeyType* TypeWithOid(ByteView oid) {
+  for (const Algorithm* row : AllAlgorithms()) {
+    const std::optional<KeyType>& type = row->key_type;
+    if (type && !type->oid.empty() && core::OidIs(oid, type->oid)) return &*type;
   }
+  return nullptr;
+}
+
+// The core takes EC and RSA keys apart, since they have formats of their own. Of a type in the
+// table that an OID alone names, this reads the frame, and leaves the fields to the family.
+DecodeError ParseKeyDer(ByteView der, core::KeyParts& parts) {
+  const DecodeError error = core::ParseKey(der, parts);
+  if (error != DecodeError::kNone && error != DecodeError::kUnknownAlgorithm) return error;
+  if (!parts.curve_oid.empty() || TypeWithOid(parts.algorithm_oid) == nullptr) return error;
+  core::DerReader file(der);
+  {
+    core::DerReader fields = file.Enter();
+    if (parts.is_private()) fields.ReadSmallUnsigned();  // The core has checked this version.
+    fields.Expect(core::ReadAlgorithmIdentifier(fields).HasNoParameters());
+    if (parts.is_private()) {
+      parts.secret = fields.Read(core::DerTag::kOctetString);
+      fields.ReadOptional(core::ConstructedTag(0));  // Attributes.
+      if (!fields.AtEnd()) parts.point = fields.ReadBitString(core::PrimitiveTag(1));
+    } else {
+      parts.point = fields.ReadBitString();
+    }
+  }
+  return file.Finish() ? DecodeError::kNone : DecodeError::kMalformed;
+}
+
+// As KeyType::name.
+absl::StatusOr<std::string> TypeNameOf(const core::KeyParts& parts) {
+  if (parts.kind == core::KeyKind::kRsa) return Concat("RSA-", BitLengthVartime(parts.rsa.n));
+  if (parts.kind == core::KeyKind::kRsaPss) {
+    return Error(reason::kUnsupportedKey, "the key type RSA-PSS (1.2.840.113549.1.1.10) is not ",
+                 "supported: use a plain RSA key, which also signs with PSS");
+  }
+  if (!parts.curve_oid.empty()) {
+    for (const core::Curve* curve : core::AllCurves()) {
+      if (!curve->oid.empty() && core::OidIs(parts.curve_oid, curve->oid)) {
+        return std::string(curve->name);
+      }
+    }
+    return UnsupportedOid("curve", parts.curve_oid);
+  }
+  if (const KeyType* type = TypeWithOid(parts.algorithm_oid)) return type->name;
+  return UnsupportedOid("key type", parts.algorithm_oid);
 }
 
 // The parts are views into the input or into this object.
@@ -140,7 +172,7 @@ class EncodedKey {
       error = der ? Parse(*der) : DecodeError::kMalformed;
     }
     RETURN_IF_ERROR(Explain(error, parts_));
-    ASSIGN_OR_RETURN(type_, TypeOf(parts_));
+    ASSIGN_OR_RETURN(type_, TypeNameOf(parts_));
     return absl::OkStatus();
   }
 
@@ -151,29 +183,25 @@ class EncodedKey {
   }
 
   const core::KeyParts& parts() const { return parts_; }
-  const KeyType& type() const { return type_; }
+  const std::string& type() const { return type_; }
 
  private:
   DecodeError Parse(ByteView der) {
     core::Certificate certificate;
     if (core::ParseCertificate(der, certificate) == DecodeError::kNone)
       der = certificate.public_key;
-    return core::ParseKey(der, parts_);
+    return ParseKeyDer(der, parts_);
   }
 
   std::vector<core::Byte> der_;  // No more secret than the request that it came in.
   core::KeyParts parts_;
-  KeyType type_{};
+  std::string type_;
 };
 
-bool Takes(const Algorithm& algorithm, const KeyType& type) {
-  return algorithm.key_type() != nullptr && *algorithm.key_type() == type;
-}
-
-absl::Status CheckFit(const KeyType& type, const Algorithm& algorithm) {
-  if (Takes(algorithm, type)) return absl::OkStatus();
-  return Error(reason::kInvalidKey, "the key is ", type.Name(), ", but ", algorithm.name, " needs ",
-               algorithm.key_type() ? algorithm.key_type()->Name() : "a key of raw bytes");
+absl::Status CheckFit(std::string_view type, const Algorithm& algorithm) {
+  if (algorithm.Takes(type)) return absl::OkStatus();
+  return Error(reason::kInvalidKey, "the key is ", type, ", but ", algorithm.name, " needs ",
+               algorithm.key_type ? algorithm.key_type->name : "a key of raw bytes");
 }
 
 NewMaterial ToMaterial(const EncodedKey& key, const Algorithm* algorithm) {
@@ -182,21 +210,9 @@ NewMaterial ToMaterial(const EncodedKey& key, const Algorithm* algorithm) {
     return algorithm->ImportParts(key.parts());
   }
   for (const Algorithm* row : AllAlgorithms()) {
-    if (Takes(*row, key.type())) return row->ImportParts(key.parts());
+    if (row->Takes(key.type())) return row->ImportParts(key.parts());
   }
-  return Error(reason::kUnsupportedKey, key.type().Name(), " keys are not supported");
-}
-
-absl::Status NeedsAlgorithm() {
-  return Error(reason::kInvalidArgument, "a raw key does not say what it is: name its algorithm");
-}
-
-absl::StatusOr<const Algorithm*> NamedAlgorithm(const v1::PublicKey& key) {
-  if (key.material_case() == v1::PublicKey::MATERIAL_NOT_SET) {
-    return Error(reason::kInvalidArgument, "the public key is missing: set its encoded or raw");
-  }
-  if (key.algorithm().empty()) return nullptr;
-  return FindAlgorithm(key.algorithm());
+  return Error(reason::kUnsupportedKey, key.type(), " keys are not supported");
 }
 
 // PKCS#11 tokens, SoftHSM among them, fill a PKCS#8 structure up to whole 8-byte blocks with zeros.
@@ -212,30 +228,56 @@ ByteView WithoutBlockPadding(ByteView der) {
 
 }  // namespace
 
-NewMaterial ImportMaterial(const v1::ImportKeyRequest& request, const Algorithm* algorithm) {
-  if (request.has_encoded()) {
-    EncodedKey key;
-    RETURN_IF_ERROR(key.Read(request.encoded()));
-    return ToMaterial(key, algorithm);
+NewMaterial ImportEncoded(std::string_view encoded, const Algorithm* algorithm) {
+  EncodedKey key;
+  RETURN_IF_ERROR(key.Read(encoded));
+  return ToMaterial(key, algorithm);
+}
+
+NewMaterial ImportEncodedPublic(std::string_view encoded, const Algorithm* algorithm) {
+  EncodedKey key;
+  RETURN_IF_ERROR(key.ReadPublic(encoded));
+  return ToMaterial(key, algorithm);
+}
+
+NewMaterial ImportRaw(std::string_view raw, bool is_public, const Algorithm* algorithm) {
+  if (algorithm == nullptr) {
+    return Error(reason::kInvalidArgument, "a raw key does not say what it is: name its algorithm");
   }
-  if (!request.has_raw_secret() && !request.has_raw_public()) {
-    return Error(reason::kInvalidArgument, "set one of encoded, raw_secret and raw_public");
-  }
-  if (algorithm == nullptr) return NeedsAlgorithm();
-  return request.has_raw_secret() ? algorithm->ImportSecret(AsBytes(request.raw_secret()))
-                                  : algorithm->ImportPublic(AsBytes(request.raw_public()));
+  return is_public ? algorithm->ImportPublic(AsBytes(raw)) : algorithm->ImportSecret(AsBytes(raw));
+}
+
+absl::StatusOr<PeerPoint> ReadPeerPoint(std::string_view encoded, const Algorithm& own) {
+  EncodedKey key;
+  RETURN_IF_ERROR(key.ReadPublic(encoded));
+  RETURN_IF_ERROR(CheckFit(key.type(), own));
+  return ToPeerPoint(key.parts().point);
+}
+
+SecretBytes BareSecret(const KeyMaterial& key) {
+  if (!key.algorithm().has_der()) return key.SecretPart();
+  const std::string& identifier = key.algorithm().key_type->identifier;
+  const SecretBytes field = key.AsPair()->PrivateKeyField();
+  SecretBytes pkcs8(identifier.size() + field.size() + 3 * kLongestDerHeader);
+  core::DerWriter der(pkcs8);
+  der.Sequence([&] {
+    der.WriteSmallUnsigned(0);
+    der.WriteRaw(AsBytes(identifier));
+    der.Write(core::DerTag::kOctetString, field);
+  });
+  pkcs8.resize(der.Finish().value().size());
+  return pkcs8;
 }
 
 NewMaterial ImportBareSecret(ByteView secret, const Algorithm& algorithm) {
   // A length is no secret, so the error for a wrong one can stay.
   if (algorithm.symmetric_key_bytes != 0) return algorithm.ImportSecret(secret);
   const auto import = [&]() -> NewMaterial {
-    const KeyType* wanted = algorithm.key_type();
-    if (wanted == nullptr || !wanted->has_der()) return algorithm.ImportSecret(secret);
+    if (!algorithm.has_der()) return algorithm.ImportSecret(secret);
     core::KeyParts parts;
-    RETURN_IF_ERROR(Explain(core::ParseKey(WithoutBlockPadding(secret), parts)));
+    RETURN_IF_ERROR(Explain(ParseKeyDer(WithoutBlockPadding(secret), parts)));
     if (!parts.is_private()) return Explain(DecodeError::kMalformed);
-    ASSIGN_OR_RETURN(const KeyType type, TypeOf(parts));
+    ASSIGN_OR_RETURN(const std::string type, TypeNameOf(parts));
     RETURN_IF_ERROR(CheckFit(type, algorithm));
     return algorithm.ImportParts(parts);
   };
@@ -243,33 +285,6 @@ NewMaterial ImportBareSecret(ByteView secret, const Algorithm& algorithm) {
   if (material.ok()) return material;
   return Error(reason::kInvalidKey, "what was unwrapped is not a private key of algorithm ",
                algorithm.name, ": check the algorithm, and that the sender wrapped PKCS#8 in DER");
-}
-
-NewMaterial ResolvePublicKey(const v1::PublicKey& key) {
-  ASSIGN_OR_RETURN(const Algorithm* algorithm, NamedAlgorithm(key));
-  if (key.has_raw()) {
-    return algorithm == nullptr ? NeedsAlgorithm() : algorithm->ImportPublic(AsBytes(key.raw()));
-  }
-  EncodedKey encoded;
-  RETURN_IF_ERROR(encoded.ReadPublic(key.encoded()));
-  return ToMaterial(encoded, algorithm);
-}
-
-absl::StatusOr<PeerPoint> ReadPeer(const v1::PublicKey& peer, const Algorithm& own) {
-  ASSIGN_OR_RETURN(const Algorithm* named, NamedAlgorithm(peer));
-  if (named != nullptr && !Takes(*named, *own.key_type())) {
-    return Error(reason::kInvalidKey, "a key of algorithm ", own.name, " cannot agree with one of ",
-                 named->name);
-  }
-  ByteView point = AsBytes(peer.raw());
-  EncodedKey encoded;
-  if (peer.has_encoded()) {
-    RETURN_IF_ERROR(encoded.ReadPublic(peer.encoded()));
-    RETURN_IF_ERROR(CheckFit(encoded.type(), own));
-    point = encoded.parts().point;
-  }
-  if (point.size() > core::kMaxPointBytes) return own.key_type()->BadPoint();
-  return PeerPoint(point);
 }
 
 }  // namespace mortise::keystore

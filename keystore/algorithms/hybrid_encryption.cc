@@ -11,56 +11,61 @@ namespace {
 
 constexpr int kCipherBits = 128;  // Both encrypt with AES-128, whatever the curve.
 
-class EciesKey final : public CurveMaterial<EcPair> {
+class EciesKey final : public CurveMaterial<EcPair>, public Encrypter, public Decrypter {
  public:
   using CurveMaterial::CurveMaterial;
 
  private:
-  static core::EciesParameters Parameters(const Ciphering& ciphering) {
-    return {core::HashId::kSha256, /*key_bytes=*/kCipherBits / 8, /*tag_bytes=*/16, ciphering.info,
-            ciphering.associated_data};
+  static core::EciesParameters Parameters(const CipherOptions& options) {
+    return {core::HashId::kSha256, /*key_bytes=*/kCipherBits / 8, /*tag_bytes=*/16, options.info,
+            options.associated_data};
   }
 
-  absl::StatusOr<std::size_t> SealedSize(const Ciphering& ciphering) const override {
-    return core::EciesSealedBytes(pair().public_key.curve(), Parameters(ciphering),
-                                  ciphering.input.size());
+  Primitives primitives() const override { return Primitives(this); }
+
+  absl::StatusOr<std::size_t> SealedSize(const CipherOptions& options,
+                                         std::size_t size) const override {
+    return core::EciesSealedBytes(pair().public_key.curve(), Parameters(options), size);
   }
 
-  void Seal(const Ciphering& ciphering, core::MutableBytes sealed) const override {
-    core::EciesSeal(pair().public_key, Parameters(ciphering), ciphering.input, host::SystemRandom(),
+  void Seal(const CipherOptions& options, core::ByteView plaintext,
+            core::MutableBytes sealed) const override {
+    core::EciesSeal(pair().public_key, Parameters(options), plaintext, host::SystemRandom(),
                     sealed);
   }
 
-  std::optional<std::size_t> Open(const Ciphering& ciphering,
+  std::optional<std::size_t> Open(const CipherOptions& options, core::ByteView sealed,
                                   core::MutableBytes plaintext) const override {
-    return core::EciesOpen(*pair().private_key, Parameters(ciphering), ciphering.input, plaintext);
+    return core::EciesOpen(*pair().private_key, Parameters(options), sealed, plaintext);
   }
 };
 
-template <class KeyPair, core::HpkeKem kKem>
-class HpkeKey final : public CurveMaterial<KeyPair> {
+template <class PairOfKeys, core::HpkeKem kKem>
+class HpkeKey final : public CurveMaterial<PairOfKeys>, public Encrypter, public Decrypter {
  public:
-  using CurveMaterial<KeyPair>::CurveMaterial;
+  using CurveMaterial<PairOfKeys>::CurveMaterial;
 
  private:
-  using Ciphering = KeyMaterial::Ciphering;
   static constexpr core::HpkeSuite kSuite{kKem, core::HashId::kSha256, core::HpkeAead::kAes128Gcm};
 
-  absl::StatusOr<std::size_t> SealedSize(const Ciphering& ciphering) const override {
-    return ciphering.input.size() + core::HpkeOverheadBytes(kKem);
+  Primitives primitives() const override { return Primitives(this); }
+
+  absl::StatusOr<std::size_t> SealedSize(const CipherOptions& /*options*/,
+                                         std::size_t size) const override {
+    return size + core::HpkeOverheadBytes(kKem);
   }
 
-  void Seal(const Ciphering& ciphering, core::MutableBytes sealed) const override {
+  void Seal(const CipherOptions& options, core::ByteView plaintext,
+            core::MutableBytes sealed) const override {
     // It fails only for a bad public key, which no pair holds.
-    core::Require(core::HpkeSeal(kSuite, this->pair().point(), ciphering.info,
-                                 ciphering.associated_data, ciphering.input, host::SystemRandom(),
-                                 sealed));
+    core::Require(core::HpkeSeal(kSuite, this->pair().point(), options.info,
+                                 options.associated_data, plaintext, host::SystemRandom(), sealed));
   }
 
-  std::optional<std::size_t> Open(const Ciphering& ciphering,
+  std::optional<std::size_t> Open(const CipherOptions& options, core::ByteView sealed,
                                   core::MutableBytes plaintext) const override {
-    return core::HpkeOpen(kSuite, this->pair().secret(), this->pair().point(), ciphering.info,
-                          ciphering.associated_data, ciphering.input, plaintext);
+    return core::HpkeOpen(kSuite, this->pair().secret(), this->pair().point(), options.info,
+                          options.associated_data, sealed, plaintext);
   }
 };
 
@@ -84,13 +89,13 @@ void AddHybridEncryption(Table& table) {
     if (curve->form == core::CurveForm::kMontgomery) continue;
     AddCurveRow<EciesKey>(
         table, Facts(Concat("ecies-", curve->name), curve->security_bits(), curve->kernel),
-        KeyType::Ec(*curve));
+        CurveType::Ec(*curve));
   }
   AddCurveRow<HpkeKey<XdhPair<core::X25519>, core::HpkeKem::kX25519>>(
-      table, HpkeFacts("hpke-x25519", 128, core::X25519::Kernel), {core::KeyKind::kX25519});
+      table, HpkeFacts("hpke-x25519", 128, core::X25519::Kernel), CurveType::X25519());
   if (const core::Curve* p256 = core::FindCurve("p256")) {
     AddCurveRow<HpkeKey<EcPair, core::HpkeKem::kP256>>(
-        table, HpkeFacts("hpke-p256", p256->security_bits(), p256->kernel), KeyType::Ec(*p256));
+        table, HpkeFacts("hpke-p256", p256->security_bits(), p256->kernel), CurveType::Ec(*p256));
   }
 }
 

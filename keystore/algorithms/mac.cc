@@ -24,13 +24,15 @@ class KeyedHmac {
 };
 
 template <class Function>
-class MacKey final : public SymmetricMaterial<Function> {
+class MacKey final : public SymmetricMaterial<Function>, public Mac {
  public:
   using SymmetricMaterial<Function>::SymmetricMaterial;
 
  private:
-  KeyMaterial::Tag DoMac(core::ByteView message) const override {
-    KeyMaterial::Tag tag(Function::kTagBytes);
+  Primitives primitives() const override { return Primitives(this); }
+
+  DigestBuffer Tag(core::ByteView message) const override {
+    DigestBuffer tag(Function::kTagBytes);
     this->prepared().Tag(message, tag);
     return tag;
   }
@@ -53,6 +55,10 @@ void AddMacs(Table& table) {
     AddSymmetricRow<MacKey<core::AesCmac>>(
         table, SymmetricFacts(AesName(bytes, "cmac"), kMac | kVerifyMac, bytes, core::Aes::Kernel));
   }
+  table.known_answers.push_back(
+      {"hmac-sha256", CountingBytes(32), "711f2accb8e5bc1abbce901d8f47ef16"});
+  table.known_answers.push_back(
+      {"hmac-sha512", CountingBytes(64), "50b19fcba01cfa433c5dd26112f8ca66"});
 }
 
 }  // namespace mortise::keystore

@@ -12,7 +12,10 @@ constexpr std::string_view kServerPrefix = "mpin-server-";
 
 AlgorithmFacts RealmFacts(std::string_view prefix, Operations operations,
                           const core::PairingCurve& curve) {
-  return CurveFacts(Concat(prefix, curve.name), operations, curve.security_bits, curve.kernel);
+  AlgorithmFacts facts =
+      CurveFacts(Concat(prefix, curve.name), operations, curve.security_bits, curve.kernel);
+  facts.max_secret_bytes = curve.g2_bytes();
+  return facts;
 }
 
 class AuthorityRow final : public Algorithm {
@@ -129,11 +132,13 @@ NewMaterial AddServerSecrets(const std::vector<std::unique_ptr<const KeyMaterial
 
 void AddMPinRealms(Table& table) {
   for (const core::PairingCurve* curve : core::AllPairingCurves()) {
-    if (curve->in_amcl_c) table.emplace_back(new AuthorityRow(*curve));
+    if (curve->in_amcl_c) table.rows.emplace_back(new AuthorityRow(*curve));
   }
   for (const core::PairingCurve* curve : core::AllPairingCurves()) {
-    if (curve->in_amcl_c) table.emplace_back(new ServerRow(*curve));
+    if (curve->in_amcl_c) table.rows.emplace_back(new ServerRow(*curve));
   }
+  table.known_answers.push_back(
+      {"mpin-bls381", CountingBytes(32), "cb2921e1c53bf29175c43d33dd090578"});
 }
 
 }  // namespace mortise::keystore

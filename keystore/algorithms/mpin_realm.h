@@ -27,6 +27,7 @@ class RealmMaterial final : public KeyMaterial {
 
  private:
   SecretBytes SecretPart() const override;
+  Primitives primitives() const override { return Primitives(this); }
 
   const std::optional<core::PairingScalar> master_;
   SecretBytes lines_;

@@ -1,10 +1,12 @@
 // RSA signatures and OAEP. A key is stored as PKCS#1's DER.
+#include "absl/strings/escaping.h"
+#include "core/encoding/key_format.h"
 #include "core/host/system_random.h"
 #include "core/rsa/key.h"
 #include "core/rsa/oaep.h"
 #include "core/rsa/signature.h"
-#include "keystore/algorithms/families.h"
-#include "keystore/algorithms/key_type.h"
+#include "keystore/algorithms/der_text.h"
+#include "keystore/algorithms/table.h"
 
 namespace mortise::keystore {
 namespace {
@@ -19,14 +21,20 @@ SecretBytes ToPkcs1(const core::RsaComponents& numbers, core::KeyFormat format) 
   core::KeyParts parts;
   parts.kind = core::KeyKind::kRsa;
   parts.rsa = numbers;
-  core::SecretArray<core::kMaxKeyDerBytes> buffer;
-  return ToSecretBytes(core::WriteKey(parts, format, buffer).value());
+  std::size_t size = 2 * kLongestDerHeader;  // The sequence and its version.
+  for (const ByteView number : {numbers.n, numbers.e, numbers.d, numbers.p, numbers.q, numbers.dp,
+                                numbers.dq, numbers.q_inverse}) {
+    size += kLongestDerHeader + number.size();
+  }
+  SecretBytes buffer(size);
+  buffer.resize(core::WriteKey(parts, format, buffer).value().size());
+  return buffer;
 }
 
 // All that a public key can do.
-class RsaKey : public KeyMaterial {
+class RsaKey : public KeyPair, public Verifier, public Encrypter {
  protected:
-  using KeyMaterial::KeyMaterial;
+  using KeyPair::KeyPair;
 
  private:
   virtual const core::RsaPublicKey& public_key() const = 0;
@@ -40,24 +48,38 @@ class RsaKey : public KeyMaterial {
     return std::string(core::AsText(ToPkcs1(numbers, core::KeyFormat::kPkcs1Public)));
   }
 
-  bool DoVerify(const Signing& signing, ByteView signature) const final {
-    if (signing.sha1) return core::RsaPkcs1VerifySha1(public_key(), signing.input, signature);
-    return signing.pkcs1_padding
-               ? core::RsaPkcs1Verify(public_key(), signing.hash, signing.input, signature)
-               : core::RsaPssVerify(public_key(), signing.hash, signing.input, signature);
+  std::string RawPublicKey() const final { return ""; }
+
+  std::string Jwk() const final {
+    const std::string der = PublicPart();  // Whose numbers have no leading zeros, as JOSE asks.
+    core::KeyParts parts;
+    core::Require(core::ParseKey(core::AsBytes(der), parts) == core::DecodeError::kNone);
+    return Concat(R"({"e":")", Base64Url(parts.rsa.e), R"(","kty":"RSA","n":")",
+                  Base64Url(parts.rsa.n), R"("})");
   }
 
-  absl::StatusOr<std::size_t> SealedSize(const Ciphering& ciphering) const final {
-    const std::size_t most = core::RsaOaepMaxPlaintextBytes(public_key(), ciphering.hash);
-    if (ciphering.input.size() <= most) return public_key().bytes();
+  bool Verify(const SignOptions& options, SignInput input, ByteView signature) const final {
+    DigestBuffer buffer;
+    const ByteView digest = input.Digest(options.hash, buffer);
+    if (options.sha1) return core::RsaPkcs1VerifySha1(public_key(), digest, signature);
+    return options.pkcs1_padding
+               ? core::RsaPkcs1Verify(public_key(), options.hash, digest, signature)
+               : core::RsaPssVerify(public_key(), options.hash, digest, signature);
+  }
+
+  absl::StatusOr<std::size_t> SealedSize(const CipherOptions& options,
+                                         std::size_t size) const final {
+    const std::size_t most = core::RsaOaepMaxPlaintextBytes(public_key(), options.hash);
+    if (size <= most) return public_key().bytes();
     return Error(reason::kInvalidArgument, algorithm().name, " encrypts at most ", most,
                  " bytes with this hash; hpke-x25519 takes longer messages");
   }
 
-  void Seal(const Ciphering& ciphering, MutableBytes sealed) const final {
+  void Seal(const CipherOptions& options, core::ByteView plaintext,
+            MutableBytes sealed) const final {
     // It fails only for a length that SealedSize refuses.
-    core::Require(core::RsaOaepEncrypt(public_key(), {ciphering.hash, ciphering.associated_data},
-                                       ciphering.input, SystemRandom(), sealed));
+    core::Require(core::RsaOaepEncrypt(public_key(), {options.hash, options.associated_data},
+                                       plaintext, SystemRandom(), sealed));
   }
 };
 
@@ -70,41 +92,46 @@ class RsaPublicHalf final : public RsaKey {
  private:
   const core::RsaPublicKey& public_key() const override { return key_; }
   SecretBytes SecretPart() const override { return {}; }
+  Primitives primitives() const override { return Primitives(this); }
 
   core::RsaPublicKey key_;
 };
 
-class RsaPair final : public RsaKey {
+class RsaPair final : public RsaKey, public Signer, public Decrypter {
  public:
   RsaPair(const Algorithm& algorithm, const core::RsaPrivateKey& key)
       : RsaKey(algorithm), key_(key) {}
+  bool public_only() const override { return false; }
 
  private:
   const core::RsaPublicKey& public_key() const override { return key_.public_key(); }
+  Primitives primitives() const override { return Primitives(this); }
 
   SecretBytes SecretPart() const override {
     core::RsaExportBuffer buffer;
     return ToPkcs1(key_.Export(buffer), core::KeyFormat::kPkcs1Private);
   }
 
-  absl::Status DoSign(const Signing& signing, std::string* signature) const override {
-    signature->resize(public_key().bytes());
-    const auto sign = signing.pkcs1_padding ? core::RsaPkcs1Sign : core::RsaPssSign;
-    const MutableBytes out = core::AsMutableBytes(*signature);
-    if (signing.sha1 ? core::RsaPkcs1SignSha1(key_, signing.input, SystemRandom(), out)
-                     : sign(key_, signing.hash, signing.input, SystemRandom(), out)) {
+  absl::Status Sign(const SignOptions& options, SignInput input,
+                    std::string& signature) const override {
+    DigestBuffer buffer;
+    const ByteView digest = input.Digest(options.hash, buffer);
+    signature.resize(public_key().bytes());
+    const auto sign = options.pkcs1_padding ? core::RsaPkcs1Sign : core::RsaPssSign;
+    const MutableBytes out = core::AsMutableBytes(signature);
+    if (options.sha1 ? core::RsaPkcs1SignSha1(key_, digest, SystemRandom(), out)
+                     : sign(key_, options.hash, digest, SystemRandom(), out)) {
       return absl::OkStatus();
     }
     return Error(kHardwareFault, "the signature failed its own check, and was withheld: test ",
                  "this machine's memory and power supply");
   }
 
-  std::optional<std::size_t> Open(const Ciphering& ciphering,
+  std::optional<std::size_t> Open(const CipherOptions& options, core::ByteView sealed,
                                   MutableBytes plaintext) const override {
-    if (ciphering.input.size() != public_key().bytes()) return std::nullopt;
-    const std::optional<ByteView> opened =
-        core::RsaOaepDecrypt(key_, {ciphering.hash, ciphering.associated_data}, ciphering.input,
-                             SystemRandom(), plaintext);
+    if (sealed.size() != public_key().bytes()) return std::nullopt;
+    const std::optional<ByteView> opened = core::RsaOaepDecrypt(
+        key_, {options.hash, options.associated_data}, sealed, SystemRandom(), plaintext);
     if (!opened) return std::nullopt;
     return opened->size();
   }
@@ -122,17 +149,15 @@ absl::Status Explain(core::RsaError error) {
       return Error(reason::kCancelled, "generating the RSA key was cancelled");
     case core::RsaError::kBadRandomness:
       return Error(kHardwareFault, "the random generator gave no RSA primes");
-    default:
-      return Error(reason::kInvalidKey, "the RSA key is damaged: its numbers do not fit together");
+    case core::RsaError::kInconsistent:
+      break;
   }
+  return Error(reason::kInvalidKey, "the RSA key is damaged: its numbers do not fit together");
 }
 
 class RsaAlgorithm final : public Algorithm {
  public:
-  RsaAlgorithm(AlgorithmFacts facts, std::size_t bits)
-      : Algorithm(std::move(facts)), type_(KeyType::Rsa(bits)) {}
-
-  const KeyType* key_type() const override { return &type_; }
+  RsaAlgorithm(AlgorithmFacts facts, std::size_t bits) : Algorithm(std::move(facts)), bits_(bits) {}
 
   NewMaterial ImportSecret(ByteView /*secret*/) const override { return NoRawForm(); }
   NewMaterial ImportPublic(ByteView /*public_key*/) const override { return NoRawForm(); }
@@ -164,23 +189,47 @@ class RsaAlgorithm final : public Algorithm {
       const keystore::Cancelled& ask;
     } poll(cancelled);
     core::RsaError why{};
-    return Hold<RsaPair>(core::RsaPrivateKey::Generate(type_.rsa_bits, SystemRandom(), &poll, &why),
-                         why);
+    return Hold<RsaPair>(core::RsaPrivateKey::Generate(bits_, SystemRandom(), &poll, &why), why);
   }
 
   NewMaterial LoadPart(ByteView part, bool is_public) const override {
     core::KeyParts parts;
     core::RsaError why = core::RsaError::kInconsistent;
     if (core::ParseKey(part, parts) != core::DecodeError::kNone ||
-        parts.is_private() == is_public || 8 * parts.rsa.n.size() != type_.rsa_bits) {
+        parts.is_private() == is_public || 8 * parts.rsa.n.size() != bits_) {
       return Explain(why);
     }
     if (is_public) return ImportParts(parts);
     return Hold<RsaPair>(core::RsaPrivateKey::Load(parts.rsa, &why), why);
   }
 
-  KeyType type_;
+  std::size_t bits_;
 };
+
+// Made for the self-test, and so no secret: PKCS#1, in base64.
+constexpr char kRsaTestKey[] =
+    "MIIEowIBAAKCAQEAplIupHDbNNK0RLQUJEzcBdjvr/AmkciVVVvaRQBr5YNf6uM2RXQ0GE1gm77JLhMqakHHpiWVaj+j"
+    "awpsfq8FMuVzUcBHvGjud6C4jUckMNBSccg20lLWQp4bh3rFMlzpU7Qn7JeSFnB6JCjjeEAkR83CdQXkRSaNeSSNfxbU"
+    "nTEq5nqAHz+EUhEp7OrpjzUBo4t5WBF82+pAs890W6tQcUZECNSJUjAGCf+Wg1lkbg6T4Ane4geYSOPWvw2Z3MwePQ6u"
+    "1OSyL6ZQkqpX3UBDplTh38c7zCXQjuaVO+ovCn0HX1/XeOvsjCHDBlddWWm80kTAWE5VNBplqs0jLmdsNQIDAQABAoIB"
+    "ABLEZTTy8xkzyVmTRE6QSadzQiCFJaT/kDIwiiGNGZ+tQk570uzlXtd7K7KHRaYoTXnt8DxEM2boxWTXqURmNVz33RpV"
+    "awLMiFQBU7HFXEURzKvAHsd+x2R++LZB2SyEpWNnibW9qKNVj8KyxnAUNMPRaObRgl93KTGJOVok1lriOdZ7Nyz04ImK"
+    "43QzY6TrmuHvq8nClByhwOcBfLhsWzmeDOk47HNgxCmfQ0BW89Lc6P96P60Okw7ZwGd1ia8oWfgp0HNmqXIFAYl/joaA"
+    "hEdhIuNfa00fUdhApWcZATEY1oaFy8C3fcKW52PJQjw7KUchaiYkZdUy8qaClnoeHUUCgYEAz8u1DMi8Mo/Tkg3Wj6Hc"
+    "Gkqt+XpWl9eKENsqlCn2wbMCAIPB6Uji9MTd3MHHiuO6ebmMM3TjPB03RLG51F5QG+mt0g4Fn+w+w+9hYM2LUCAJWyF/"
+    "oHS/QLyfrDepsO/iB82s5RWPmG6cBV7Ct6BYD1ps2cS7ztuTc/XtH9Jn5KsCgYEAzOduVDXdyy8iUHxsdZxd/9aCZPzW"
+    "xDoA7zAt8BZAJkReAFEd7AMqiNya9lEWvhg8os8JjjuYU4k37wdXH9uJTElYvZQeFNYH2JJ99uLgBgx+nPwqgR3pzLqv"
+    "ZjRAwm+yCEfHSuxV6GGgrKIfiLIzcngPzI8fUSbkfLdttHmlMp8CgYEAi+19SdKTCOlZa2zuI2K3uOy5ItqDHVUDoD41"
+    "+fgYNm+41WfkWJfAXVuEm3fSS3D2zalpA+2eZ4i1Awk7PgsUnvdJGb5fg0WvLnowdON1AMvSARAZxY9Yitt6GpqRJpki"
+    "+GZEGy/dtqQlZGhfbxAGvLADxNF6Nt4d+WSN/XPOimkCgYA9K7YfQ7mEB/05g/upHNZfIz3oQicni51tyrdcHnhmNDDP"
+    "7Wd+Zu+SzjEg6dJdS8UGYcKbiKUQAz4EiO90nkid0qPAbPCSDddny0v5oX95rs85tHpH85MxwGXOoDjZExlWKX+QmX+I"
+    "EWUzRG8fkvuS587npa6WvoKlzOjeYRZ1RwKBgAJVcXWgOM+b96IVsUyIBJEzNN6itnKe6Zid8uuEwaQneGnjAt5Kd5Jf"
+    "uIvzQF07Q2u99Cap41dYBTndBO5DYsYqo12fpWoVzMaLMVIgRcLPofcky1BS7GyV/dV4ByYbltuKeCKzTve73kxqB+I5"
+    "rec0wnzTp+FZc+ogoh4sY5K4";
+
+std::string RsaIdentifier(std::string_view oid) {
+  return DerSequence(DerOid(oid) + Der(core::DerTag::kNull, ""));
+}
 
 void AddSizes(Table& table, const char* prefix, Operations operations, Fields fields) {
   // The strengths are those of SP 800-56B, appendix D.
@@ -192,9 +241,17 @@ void AddSizes(Table& table, const char* prefix, Operations operations, Fields fi
     facts.fields = fields;
     facts.security_bits = strength;
     facts.kernel = core::RsaKernel;
-    facts.slow_generation = true;
+    facts.generation_cost = Cost::kSeconds;
+    facts.private_cost = Cost::kMilliseconds;
+    facts.max_secret_bytes = 5 * bits / 8;  // Two whole numbers, five of half the size, and DER.
+    facts.key_type = KeyType{Concat("RSA-", bits), RsaIdentifier("1.2.840.113549.1.1.1")};
+    if (operations & kSign) {
+      // SHA-256 with PKCS#1 v1.5, which every certificate authority takes.
+      facts.x509_identifier = RsaIdentifier("1.2.840.113549.1.1.11");
+      facts.x509_options.pkcs1_padding = true;
+    }
     if (operations & kEncrypt) facts.wrap_mechanism = WrapMechanism::kRsaAes;
-    table.emplace_back(new RsaAlgorithm(std::move(facts), bits));
+    table.rows.emplace_back(new RsaAlgorithm(std::move(facts), bits));
   }
 }
 
@@ -203,6 +260,9 @@ void AddSizes(Table& table, const char* prefix, Operations operations, Fields fi
 void AddRsa(Table& table) {
   AddSizes(table, "rsa-sign-", kSign | kVerify, kDigestField | kHashField | kRsaPaddingField);
   AddSizes(table, "rsa-decrypt-", kEncrypt | kDecrypt, kHashField | kAssociatedDataField);
+  std::string key;
+  absl::Base64Unescape(kRsaTestKey, &key);
+  table.known_answers.push_back({"rsa-sign-2048", key, "96bd9fc2a3330adb7d3a3d73e6ae7d5c"});
 }
 
 }  // namespace mortise::keystore

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "keystore/algorithms/families.h"
+#include "keystore/algorithms/table.h"
 
 namespace mortise::keystore {
 
@@ -36,7 +36,9 @@ class SymmetricAlgorithm final : public Algorithm {
   };
 
   SymmetricAlgorithm(AlgorithmFacts facts, KeySizes sizes, Factory factory)
-      : Algorithm(std::move(facts)), sizes_(sizes), factory_(factory) {}
+      : Algorithm(std::move(facts)), sizes_(sizes), factory_(factory) {
+    max_secret_bytes = sizes.most;
+  }
 
   NewMaterial ImportSecret(core::ByteView secret) const override;
 
@@ -57,7 +59,7 @@ void AddSymmetricRow(Table& table, const AlgorithmFacts& facts,
   const auto factory = [](const Algorithm& algorithm, core::ByteView key) {
     return std::unique_ptr<const KeyMaterial>(new Material(algorithm, key));
   };
-  table.emplace_back(new SymmetricAlgorithm(facts, sizes, factory));
+  table.rows.emplace_back(new SymmetricAlgorithm(facts, sizes, factory));
 }
 
 template <class Material>

@@ -1,4 +1,6 @@
 // The table, and finding a row by its name.
+#include "keystore/algorithms/table.h"
+
 #include <tuple>
 #include <unordered_map>
 
@@ -6,17 +8,31 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "keystore/algorithms/edit_distance.h"
-#include "keystore/algorithms/families.h"
 
 namespace mortise::keystore {
-namespace {
 
 // An encoded key that names no algorithm gets the first row that fits it, so signatures come
 // before agreement, and that before encryption.
-constexpr void (*kFamilies[])(Table&) = {
-    AddEcdsa, AddEddsa,    AddRsa,  AddAgreement, AddHybridEncryption,
-    AddAeads, AddAesModes, AddMacs, AddBls,       AddMPinRealms,
-};
+static void AddFamilies(Table& table) {
+// Declares the function that the family's file defines, and calls it.
+#define FAMILY(add) \
+  void add(Table&); \
+  add(table)
+
+  FAMILY(AddEcdsa);
+  FAMILY(AddEddsa);
+  FAMILY(AddRsa);
+  FAMILY(AddAgreement);
+  FAMILY(AddHybridEncryption);
+  FAMILY(AddAeads);
+  FAMILY(AddAesModes);
+  FAMILY(AddMacs);
+  FAMILY(AddBls);
+  FAMILY(AddMPinRealms);
+#undef FAMILY
+}
+
+namespace {
 
 // Other spellings of a whole name, folded. Those of curves are in Fold.
 constexpr const char* kAliases[][2] = {
@@ -43,8 +59,8 @@ std::string Fold(std::string_view name) {
 
 struct Index {
   Index() {
-    for (const auto add : kFamilies) add(table);
-    for (const auto& row : table) {
+    AddFamilies(table);
+    for (const auto& row : table.rows) {
       rows.push_back(row.get());
       by_name.emplace(row->name, row.get());
       by_folded_name.emplace(Fold(row->name), row.get());
@@ -76,6 +92,8 @@ std::size_t Remoteness(const std::string& wanted, const std::string& name) {
 }
 
 }  // namespace
+
+const Table& TheTable() { return TheIndex().table; }
 
 const std::vector<const Algorithm*>& AllAlgorithms() { return TheIndex().rows; }
 

@@ -1,12 +1,10 @@
-// The mechanisms that wrap one key under another. docs/wrapping.md gives their bytes.
 #include "keystore/algorithms/wrapping.h"
 
+#include <algorithm>
+
 #include "core/cipher/key_wrap.h"
-#include "core/encoding/oid.h"
 #include "core/hash/hkdf.h"
 #include "core/host/system_random.h"
-#include "keystore/algorithms/algorithm.h"
-#include "keystore/algorithms/key_type.h"
 
 namespace mortise::keystore {
 namespace {
@@ -15,8 +13,14 @@ using core::AsBytes;
 using core::ByteView;
 
 constexpr std::size_t kKwpKeyBytes = 32;
-// Far above any key and its wrapping. Opening more would take locked memory for nothing.
-constexpr std::size_t kMaxWrappedSecretBytes = 3 * core::kMaxKeyDerBytes;
+
+// Whether it is far longer than any key of the table with its wrapping. Opening it would take
+// locked memory for nothing.
+bool IsTooLongToOpen(ByteView wrapped) {
+  return std::all_of(AllAlgorithms().begin(), AllAlgorithms().end(), [&](const Algorithm* row) {
+    return wrapped.size() > 3 * row->max_secret_bytes;
+  });
+}
 
 // `key` is one that AES takes.
 std::string WrapWithKwp(ByteView key, ByteView secret) {
@@ -45,91 +49,84 @@ SecretBytes HkdfOfKey(ByteView key, ByteView info, std::size_t size) {
 }
 
 // No other software has a bare format for HPKE, so this one can be set apart too.
-ByteView HpkeInfo(ByteView binding) {
-  return binding.empty() ? AsBytes(kWrappedKeyMagic) : binding;
+CipherOptions BoundByInfo(ByteView binding) {
+  CipherOptions options;
+  options.info = binding.empty() ? AsBytes(kWrappedKeyMagic) : binding;
+  return options;
+}
+
+CipherOptions BoundByLabel(ByteView binding) {
+  CipherOptions options;
+  options.associated_data = binding;
+  return options;
 }
 
 }  // namespace
 
-SecretBytes KeyMaterial::BareSecret() const {
-  SecretBytes secret = SecretPart();
-  const KeyType* type = algorithm_.key_type();
-  if (type == nullptr || !type->has_der()) return secret;
-
-  core::KeyParts parts;
-  std::optional<core::OidBytes> oid;
-  std::string point;
-  if (type->kind == core::KeyKind::kRsa) {
-    core::Require(core::ParseKey(secret, parts) == core::DecodeError::kNone);
-  } else {
-    parts.kind = type->kind;
-    parts.secret = secret;
-  }
-  if (type->kind == core::KeyKind::kEc) {
-    oid = core::OidFromText(type->curve->oid);
-    point = PublicPart();
-    parts.curve_oid = oid.value();
-    parts.point = AsBytes(point);
-  }
-  SecretBytes buffer(core::kMaxKeyDerBytes);
-  return ToSecretBytes(core::WriteKey(parts, core::KeyFormat::kPkcs8, buffer).value());
+absl::StatusOr<std::string> SealSecret(const KeyMaterial& key, const CipherOptions& options,
+                                       ByteView secret) {
+  ASSIGN_OR_RETURN(const Encrypter* encrypter, key.As<Encrypter>());
+  ASSIGN_OR_RETURN(const std::size_t size, encrypter->SealedSize(options, secret.size()));
+  std::string sealed(size, '\0');
+  encrypter->Seal(options, secret, core::AsMutableBytes(sealed));
+  return sealed;
 }
 
-absl::StatusOr<std::string> KeyMaterial::Wrap(ByteView secret, ByteView binding) const {
-  const auto seal = [&](const Ciphering& ciphering) -> absl::StatusOr<std::string> {
-    ASSIGN_OR_RETURN(const std::size_t size, SealedSize(ciphering));
-    std::string sealed(size, '\0');
-    Seal(ciphering, core::AsMutableBytes(sealed));
-    return sealed;
-  };
-  Ciphering ciphering;
-  ciphering.input = secret;
-  if (algorithm_.wrap_mechanism == WrapMechanism::kHpke) {
-    ciphering.info = HpkeInfo(binding);
-    return seal(ciphering);
-  }
-  if (algorithm_.wrap_mechanism == WrapMechanism::kRsaAes) {
-    SecretBytes one_time_key(kKwpKeyBytes);
-    host::SystemRandom().Fill(one_time_key);
-    ciphering.input = one_time_key;
-    ciphering.associated_data = binding;
-    ASSIGN_OR_RETURN(const std::string sealed_key, seal(ciphering));
-    return sealed_key + WrapWithKwp(one_time_key, secret);
-  }
-  // AES key wrap has no associated data, so each binding gets a key of its own.
-  if (binding.empty()) return seal(ciphering);
-  return WrapWithKwp(HkdfOfKey(SecretPart(), binding, kKwpKeyBytes), secret);
+std::optional<SecretBytes> OpenSecret(const KeyMaterial& key, const CipherOptions& options,
+                                      ByteView sealed) {
+  const Decrypter* decrypter = key.Find<Decrypter>();
+  if (decrypter == nullptr || IsTooLongToOpen(sealed)) return std::nullopt;
+  SecretBytes opened(sealed.size());
+  const std::optional<std::size_t> size = decrypter->Open(options, sealed, opened);
+  return Shortened(std::move(opened), size);
 }
 
-std::optional<SecretBytes> KeyMaterial::Unwrap(ByteView wrapped, ByteView binding) const {
-  const auto open = [&](const Ciphering& ciphering) {
-    SecretBytes opened(ciphering.input.size());
-    const std::optional<std::size_t> size = Open(ciphering, opened);
-    return Shortened(std::move(opened), size);
-  };
-  if (public_only() || wrapped.size() > kMaxWrappedSecretBytes) return std::nullopt;
-  Ciphering ciphering;
-  ciphering.input = wrapped;
-  if (algorithm_.wrap_mechanism == WrapMechanism::kHpke) {
-    ciphering.info = HpkeInfo(binding);
-    return open(ciphering);
+absl::StatusOr<std::string> WrapSecret(const KeyMaterial& key, ByteView secret, ByteView binding) {
+  switch (key.algorithm().wrap_mechanism) {
+    case WrapMechanism::kHpke:
+      return SealSecret(key, BoundByInfo(binding), secret);
+    case WrapMechanism::kRsaAes: {
+      SecretBytes one_time_key(kKwpKeyBytes);
+      host::SystemRandom().Fill(one_time_key);
+      ASSIGN_OR_RETURN(const std::string head,
+                       SealSecret(key, BoundByLabel(binding), one_time_key));
+      return head + WrapWithKwp(one_time_key, secret);
+    }
+    case WrapMechanism::kAes:
+      // AES key wrap has no associated data, so each binding gets a key of its own.
+      if (binding.empty()) return SealSecret(key, {}, secret);
+      return WrapWithKwp(HkdfOfKey(key.SecretPart(), binding, kKwpKeyBytes), secret);
+    case WrapMechanism::kNone:
+      break;
   }
-  if (algorithm_.wrap_mechanism == WrapMechanism::kRsaAes) {
-    const std::size_t modulus_bytes = algorithm_.key_type()->rsa_bits / 8;
-    if (wrapped.size() < modulus_bytes) return std::nullopt;
-    ciphering.input = wrapped.first(modulus_bytes);
-    ciphering.associated_data = binding;
-    const std::optional<SecretBytes> one_time_key = open(ciphering);
-    if (!one_time_key) return std::nullopt;
-    return UnwrapWithKwp(*one_time_key, wrapped.subspan(modulus_bytes));
+  return Error(reason::kWrongAlgorithm, key.algorithm().name, " cannot wrap keys");
+}
+
+std::optional<SecretBytes> UnwrapSecret(const KeyMaterial& key, ByteView wrapped,
+                                        ByteView binding) {
+  if (IsTooLongToOpen(wrapped)) return std::nullopt;
+  switch (key.algorithm().wrap_mechanism) {
+    case WrapMechanism::kHpke:
+      return OpenSecret(key, BoundByInfo(binding), wrapped);
+    case WrapMechanism::kRsaAes: {
+      const std::size_t head = key.Find<Encrypter>()->SealedSize({}, kKwpKeyBytes).value();
+      if (wrapped.size() < head) return std::nullopt;
+      const auto one_time_key = OpenSecret(key, BoundByLabel(binding), wrapped.first(head));
+      if (!one_time_key) return std::nullopt;
+      return UnwrapWithKwp(*one_time_key, wrapped.subspan(head));
+    }
+    case WrapMechanism::kAes:
+      if (binding.empty()) return OpenSecret(key, {}, wrapped);
+      return UnwrapWithKwp(HkdfOfKey(key.SecretPart(), binding, kKwpKeyBytes), wrapped);
+    case WrapMechanism::kNone:
+      break;
   }
-  if (binding.empty()) return open(ciphering);
-  return UnwrapWithKwp(HkdfOfKey(SecretPart(), binding, kKwpKeyBytes), wrapped);
+  return std::nullopt;
 }
 
 // Extraction comes first, so that no MAC that an HMAC key gives out is one of its derived keys.
-NewMaterial KeyMaterial::DeriveKey(ByteView context, const Algorithm& derived) const {
-  return derived.ImportSecret(HkdfOfKey(SecretPart(), context, derived.symmetric_key_bytes));
+NewMaterial DeriveMaterial(const KeyMaterial& parent, ByteView context, const Algorithm& derived) {
+  return derived.ImportSecret(HkdfOfKey(parent.SecretPart(), context, derived.symmetric_key_bytes));
 }
 
 }  // namespace mortise::keystore

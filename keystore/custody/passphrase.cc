@@ -20,7 +20,7 @@ constexpr std::size_t kMaxPassphraseBytes = 1024;
 // RFC 9106's choice for machines that are short of memory.
 constexpr std::uint32_t kArgonMemoryKib = 64 << 10;
 constexpr std::uint32_t kArgonPasses = 3;
-constexpr std::uint32_t kArgonLanes = 4;
+constexpr std::uint32_t kArgonParallelism = 4;
 constexpr std::size_t kArgonSaltBytes = 16;
 // The costs are read before anything can vouch for them, so a changed file could ask for any.
 constexpr std::uint32_t kArgonMaxFactor = 4;
@@ -51,7 +51,7 @@ absl::Status Passphrase::Choose(stored::Argon2id& parameters) const {
   host::SystemRandom().Fill(core::AsMutableBytes(*parameters.mutable_salt()));
   parameters.set_memory_kib(kArgonMemoryKib);
   parameters.set_passes(kArgonPasses);
-  parameters.set_lanes(kArgonLanes);
+  parameters.set_parallelism(kArgonParallelism);
   return absl::OkStatus();
 }
 
@@ -75,7 +75,7 @@ absl::StatusOr<SecretBytes> Passphrase::Stretch(const stored::Argon2id& paramete
   context.saltlen = static_cast<std::uint32_t>(salt.size());
   context.t_cost = parameters.passes();
   context.m_cost = parameters.memory_kib();
-  context.lanes = parameters.lanes();
+  context.lanes = parameters.parallelism();
   context.threads = 1;
   context.version = ARGON2_VERSION_13;
 

@@ -1,11 +1,22 @@
 #include "keystore/keyring/key_import.h"
 
+#include "keystore/algorithms/encoded_key.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/policy.h"
 
 namespace mortise::keystore {
 namespace {
+
+// If `algorithm` is null, encoded material chooses its own.
+NewMaterial ImportMaterial(const v1::ImportKeyRequest& request, const Algorithm* algorithm) {
+  if (request.has_encoded()) return ImportEncoded(request.encoded(), algorithm);
+  if (request.has_raw_secret())
+    return ImportRaw(request.raw_secret(), /*is_public=*/false, algorithm);
+  if (request.has_raw_public())
+    return ImportRaw(request.raw_public(), /*is_public=*/true, algorithm);
+  return Error(reason::kInvalidArgument, "set one of encoded, raw_secret and raw_public");
+}
 
 absl::StatusOr<StoredKey> ImportNewKey(Keyring& keyring, Caller& caller,
                                        const v1::ImportKeyRequest& request,

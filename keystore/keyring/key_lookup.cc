@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "keystore/algorithms/wrapping.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
@@ -100,7 +101,7 @@ absl::StatusOr<VersionHandle> DeriveVersion(const LoadedVersion& parent, std::st
   if (parent.derived->counts_uses) child->uses = parent.uses;
   if (parent.usable.ok()) {
     ASSIGN_OR_RETURN(child->material,
-                     parent.material->DeriveKey(core::AsBytes(context), *parent.derived));
+                     DeriveMaterial(*parent.material, core::AsBytes(context), *parent.derived));
   }
   return child;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "keystore/algorithms/wrapping.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_lookup.h"
 
@@ -92,7 +93,8 @@ class VersionSearch {
   absl::Status TryStored(const StoredVersion& version) {
     ASSIGN_OR_RETURN(auto material, stored_algorithm_->Load(version.material));
     if (!context_.empty()) {
-      ASSIGN_OR_RETURN(material, material->DeriveKey(core::AsBytes(context_), *first_.algorithm));
+      ASSIGN_OR_RETURN(material,
+                       DeriveMaterial(*material, core::AsBytes(context_), *first_.algorithm));
     }
     return Try(version.record.info().version(), *material);
   }

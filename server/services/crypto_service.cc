@@ -22,15 +22,13 @@ struct QueueByKey {
     if (!request.has_key() || !call.May(right, request.key().name())) return Queue::kFast;
     const keystore::Algorithm* cached = operations.CachedAlgorithm(request.key());
     if (cached == nullptr) return Queue::kRead;
-    if (cached->slow_use) return Queue::kBulk;
-    // What is slow to generate is RSA, whose private operations take milliseconds too.
-    const bool is_private =
-        right == Right::kSign || right == Right::kDecrypt || right == Right::kRewrap;
-    return is_private && cached->slow_generation ? Queue::kBulk : Queue::kFast;
+    const bool quick = cached->CostOf(operation) == keystore::Cost::kMicroseconds;
+    return quick ? Queue::kFast : Queue::kBulk;
   }
 
   const KeyOperations& operations;
   Right right;
+  keystore::Operation operation;  // The costliest that the call uses.
 };
 
 template <class Request, class Response>
@@ -54,16 +52,24 @@ void AddBatch(Router& router, keystore::KeyStore& store) {
 
 void AddCryptoService(Router& router, keystore::KeyStore& store) {
   KeyOperations& operations = store.operations();
-  router.Add(operations, &KeyOperations::Sign, QueueByKey{operations, Right::kSign});
-  router.Add(operations, &KeyOperations::Verify, QueueByKey{operations, Right::kVerify});
-  router.Add(operations, &KeyOperations::Agree, QueueByKey{operations, Right::kAgree});
-  router.Add(operations, &KeyOperations::Encrypt, QueueByKey{operations, Right::kEncrypt});
-  router.Add(operations, &KeyOperations::Decrypt, QueueByKey{operations, Right::kDecrypt});
-  router.Add(operations, &KeyOperations::Mac, QueueByKey{operations, Right::kMac});
-  router.Add(operations, &KeyOperations::VerifyMac, QueueByKey{operations, Right::kVerifyMac});
+  router.Add(operations, &KeyOperations::Sign,
+             QueueByKey{operations, Right::kSign, keystore::kSign});
+  router.Add(operations, &KeyOperations::Verify,
+             QueueByKey{operations, Right::kVerify, keystore::kVerify});
+  router.Add(operations, &KeyOperations::Agree,
+             QueueByKey{operations, Right::kAgree, keystore::kAgree});
+  router.Add(operations, &KeyOperations::Encrypt,
+             QueueByKey{operations, Right::kEncrypt, keystore::kEncrypt});
+  router.Add(operations, &KeyOperations::Decrypt,
+             QueueByKey{operations, Right::kDecrypt, keystore::kDecrypt});
+  router.Add(operations, &KeyOperations::Mac, QueueByKey{operations, Right::kMac, keystore::kMac});
+  router.Add(operations, &KeyOperations::VerifyMac,
+             QueueByKey{operations, Right::kVerifyMac, keystore::kVerifyMac});
   router.Add(operations, &KeyOperations::DeriveKey, Queue::kDisk);
-  router.Add(operations, &KeyOperations::GenerateDataKey, QueueByKey{operations, Right::kDataKey});
-  router.Add(operations, &KeyOperations::Rewrap, QueueByKey{operations, Right::kRewrap});
+  router.Add(operations, &KeyOperations::GenerateDataKey,
+             QueueByKey{operations, Right::kDataKey, keystore::kEncrypt});
+  router.Add(operations, &KeyOperations::Rewrap,
+             QueueByKey{operations, Right::kRewrap, keystore::kDecrypt});
   router.Add(operations, &KeyOperations::GenerateRandom);
   AddBatch<v1::BatchRequest, v1::BatchResponse>(router, store);
   AddBatch<v1::PipelineRequest, v1::PipelineResponse>(router, store);

@@ -10,7 +10,7 @@ using keystore::KeyManager;
 
 bool IsSlowToGenerate(std::string_view algorithm) {
   const absl::StatusOr<const keystore::Algorithm*> found = keystore::FindAlgorithm(algorithm);
-  return found.ok() && (*found)->slow_generation;
+  return found.ok() && (*found)->generation_cost == keystore::Cost::kSeconds;
 }
 
 Queue QueueToCreate(Call& call, const v1::CreateKeyRequest& request) {

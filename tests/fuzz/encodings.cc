@@ -10,8 +10,7 @@
 #include "core/scheme/bls.h"
 #include "core/scheme/ec_key.h"
 #include "core/scheme/eddsa.h"
-#include "keystore/algorithms/algorithm.h"
-#include "mortise/v1/keys.pb.h"
+#include "keystore/algorithms/encoded_key.h"
 #include "tests/fuzz/targets.h"
 
 namespace mortise::test {
@@ -20,9 +19,7 @@ namespace {
 enum Encoding : char { kKeyFile, kKeyDer, kPem, kCertificate, kSignature, kPoint, kPairingPoint };
 
 bool FuzzKeyFile(std::string_view file) {
-  v1::ImportKeyRequest request;
-  request.set_encoded(std::string(file));
-  const keystore::NewMaterial key = keystore::ImportMaterial(request, nullptr);
+  const keystore::NewMaterial key = keystore::ImportEncoded(file, nullptr);
   if (!key.ok()) return false;
   const keystore::NewMaterial again = (*key)->algorithm().Load((*key)->Serialize());
   Insist(again.ok() && (*again)->Serialize() == (*key)->Serialize());
@@ -135,11 +132,10 @@ std::vector<std::string> EncodingSeeds() {
   for (const char* name : {"ecdsa-p256", "ecdsa-p521", "ecdsa-brainpoolp256r1", "ed25519", "ed448",
                            "x25519", "rsa-sign-2048"}) {
     const auto key = *(*keystore::FindAlgorithm(name))->Generate();
-    v1::GetPublicKeyResponse half;
-    Insist(key->GetPublicKey(&half).ok());
+    const keystore::PublicKeyForms half = key->PublicKey().value();
     for (const Encoding kind : {kKeyFile, kKeyDer}) {
-      add({kind}, key->BareSecret());
-      add({kind}, core::AsBytes(half.der()));
+      add({kind}, keystore::BareSecret(*key));
+      add({kind}, core::AsBytes(half.der));
     }
     for (const Encoding kind : {kKeyFile, kPem}) add({kind}, core::AsBytes("a\r\n" + half.pem()));
   }

@@ -8,6 +8,7 @@
 #include "keystore/services/backup/entry.h"
 #include "keystore/services/backup/file.h"
 #include "keystore/services/backup/restore.h"
+#include "keystore/services/operations/requests.h"
 #include "mortise/v1/crypto.pb.h"
 #include "tests/fuzz/targets.h"
 
@@ -69,7 +70,7 @@ bool FuzzEnvelope(std::string_view bytes) {
   v1::DecryptRequest request;
   request.set_ciphertext(std::string(bytes));
   v1::DecryptResponse response;
-  const absl::Status status = key->Decrypt(request, &response);
+  const absl::Status status = keystore::DecryptWith(*key, request, response);
   Insist(status.ok() ? response.plaintext() == "plaintext"
                      : status == keystore::DecryptionFailed());
   return status.ok();
@@ -154,7 +155,9 @@ std::vector<std::string> StoredFormatSeeds() {
   char index = 0;
   for (const keystore::Algorithm* algorithm : keystore::AllAlgorithms()) {
     const std::string choice{kMaterial, index++};
-    if (algorithm->slow_generation && algorithm->name != "rsa-sign-2048") continue;
+    if (algorithm->generation_cost == keystore::Cost::kSeconds &&
+        algorithm->name != "rsa-sign-2048")
+      continue;
     const keystore::NewMaterial key = algorithm->Generate();
     if (key.ok()) seeds.push_back(keystore::Concat(choice, core::AsText((*key)->Serialize())));
   }
@@ -162,7 +165,7 @@ std::vector<std::string> StoredFormatSeeds() {
     v1::EncryptRequest request;
     request.set_plaintext("plaintext");
     v1::EncryptResponse response;
-    Insist(FixedCipher(cipher)->Encrypt(request, 1, &response).ok());
+    Insist(keystore::EncryptWith(*FixedCipher(cipher), request, 1, response).ok());
     seeds.push_back(std::string{kEnvelope, static_cast<char>(cipher)} + response.ciphertext());
   }
   return seeds;

@@ -3,36 +3,34 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/ct/secret.h"
 #include "core/encoding/pem.h"
-#include "keystore/algorithms/key_type.h"
+#include "keystore/algorithms/encoded_key.h"
+#include "keystore/algorithms/wrapping.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
-#include "mortise/v1/crypto.pb.h"
-#include "mortise/v1/keys.pb.h"
 
 namespace mortise::keystore {
 namespace {
 
 constexpr std::size_t kMaxRecipients = 16;
-constexpr char kFileKeyLabel[] = "mortise backup";
 
-// As a key of the algorithm that encrypts to its type.
+CipherOptions FileKeyOptions() {
+  CipherOptions options;
+  options.associated_data = core::AsBytes("mortise backup");
+  return options;
+}
+
+// As a key of the algorithm that wraps keys to its type.
 NewMaterial ReadBackupKey(std::string_view encoded) {
-  v1::ImportKeyRequest request;
-  request.set_encoded(std::string(encoded));
-  ASSIGN_OR_RETURN(const auto as_given, ImportMaterial(request, nullptr));
-  const KeyType& type = *as_given->algorithm().key_type();
-  for (const char* name :
-       {"hpke-x25519", "hpke-p256", "rsa-decrypt-2048", "rsa-decrypt-3072", "rsa-decrypt-4096"}) {
-    const absl::StatusOr<const Algorithm*> algorithm = FindAlgorithm(name);
-    if (algorithm.ok() && *(*algorithm)->key_type() == type) {
-      return ImportMaterial(request, *algorithm);
+  ASSIGN_OR_RETURN(const auto as_given, ImportEncoded(encoded, nullptr));
+  const std::string& type = as_given->algorithm().key_type->name;
+  for (const Algorithm* row : AllAlgorithms()) {
+    if (row->wrap_mechanism != WrapMechanism::kNone && row->Takes(type)) {
+      return ImportEncoded(encoded, row);
     }
   }
-  return Error(reason::kUnsupportedKey, "a backup's key must be X25519, P-256 or RSA, not ",
-               type.Name());
+  return Error(reason::kUnsupportedKey, "a backup's key must be X25519, P-256 or RSA, not ", type);
 }
 
 // Each piece ends with one block.
@@ -53,11 +51,7 @@ absl::StatusOr<std::vector<std::string_view>> SplitPemKeys(std::string_view file
   return pieces;
 }
 
-std::string PublicDerOf(const KeyMaterial& key) {
-  v1::GetPublicKeyResponse response;
-  core::Require(key.GetPublicKey(&response).ok());
-  return response.der();
-}
+std::string PublicDerOf(const KeyMaterial& key) { return key.PublicKey().value().der; }
 
 }  // namespace
 
@@ -88,20 +82,12 @@ bool IncludesAll(const Recipients& allowed, const Recipients& wanted) {
 
 absl::Status AddRecipients(const Recipients& recipients, core::ByteView file_key,
                            stored::BackupHeader& header) {
-  v1::EncryptRequest request;
-  request.set_format(v1::CIPHERTEXT_FORMAT_RAW);
-  request.set_associated_data(kFileKeyLabel);
-  request.set_plaintext(file_key.data(), file_key.size());
-  absl::Status status;
   for (const auto& key : recipients) {
-    v1::EncryptResponse response;
-    status.Update(key->Encrypt(request, 0, &response));
     stored::BackupHeader::Recipient& recipient = *header.add_recipients();
     recipient.set_algorithm(key->algorithm().name);
-    recipient.set_ciphertext(response.ciphertext());
+    ASSIGN_OR_RETURN(*recipient.mutable_ciphertext(), SealSecret(*key, FileKeyOptions(), file_key));
   }
-  core::WipeBytes(core::AsMutableBytes(*request.mutable_plaintext()));
-  return status;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<SecretBytes> FileKeyFor(std::string_view private_key,
@@ -110,17 +96,10 @@ absl::StatusOr<SecretBytes> FileKeyFor(std::string_view private_key,
   if (key->public_only()) {
     return Error(reason::kInvalidKey, "this is a public key: a restore needs the private one");
   }
-  v1::DecryptRequest request;
-  request.set_format(v1::CIPHERTEXT_FORMAT_RAW);
-  request.set_associated_data(kFileKeyLabel);
   for (const stored::BackupHeader::Recipient& recipient : header.recipients()) {
     if (recipient.algorithm() != key->algorithm().name) continue;
-    request.set_ciphertext(recipient.ciphertext());
-    v1::DecryptResponse response;
-    if (!key->Decrypt(request, &response).ok()) continue;
-    SecretBytes file_key = ToSecretBytes(core::AsBytes(response.plaintext()));
-    core::WipeBytes(core::AsMutableBytes(*response.mutable_plaintext()));
-    return file_key;
+    auto file_key = OpenSecret(*key, FileKeyOptions(), core::AsBytes(recipient.ciphertext()));
+    if (file_key) return *std::move(file_key);
   }
   return Error(reason::kWrongSecret,
                "the backup was not made for this private key, or its header has been altered");

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "keystore/algorithms/der_text.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
@@ -11,7 +12,6 @@
 #include "keystore/keyring/policy.h"
 #include "keystore/keyring/stored_chains.h"
 #include "keystore/services/certificates/chain.h"
-#include "keystore/services/certificates/der_text.h"
 #include "keystore/services/certificates/names.h"
 #include "keystore/services/certificates/signed_forms.h"
 
@@ -75,7 +75,7 @@ struct CheckedChain {
 absl::StatusOr<CheckedChain> MatchChain(Records& records, const StoredKey& key, std::uint32_t named,
                                         std::string_view file) {
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(key.record.algorithm()));
-  if (algorithm->key_type() == nullptr) {
+  if (!algorithm->key_type) {
     return Error(reason::kWrongAlgorithm, "a key of algorithm ", algorithm->name,
                  " cannot have a certificate");
   }

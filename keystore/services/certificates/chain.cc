@@ -8,11 +8,11 @@
 #include "core/encoding/oid.h"
 #include "core/encoding/pem.h"
 #include "core/scheme/certificate.h"
+#include "keystore/algorithms/encoded_key.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_editor.h"
-#include "mortise/v1/crypto.pb.h"
 
 namespace mortise::keystore {
 namespace {
@@ -115,10 +115,7 @@ absl::StatusOr<Certificates> ReadCertificates(std::string_view file) {
 }
 
 std::string CertifiedVersionId(const std::string& certificate, const Algorithm& algorithm) {
-  v1::PublicKey key;
-  key.set_encoded(certificate);
-  key.set_algorithm(algorithm.name);
-  const NewMaterial material = ResolvePublicKey(key);
+  const NewMaterial material = ImportEncodedPublic(certificate, &algorithm);
   return material.ok() ? (*material)->NewVersionId() : "";
 }
 

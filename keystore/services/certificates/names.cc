@@ -10,10 +10,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "core/encoding/x509.h"
+#include "keystore/algorithms/der_text.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/status.h"
-#include "keystore/services/certificates/der_text.h"
 
 namespace mortise::keystore {
 namespace {

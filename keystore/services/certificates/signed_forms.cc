@@ -1,12 +1,9 @@
 #include "keystore/services/certificates/signed_forms.h"
 
-#include "core/encoding/algorithm_identifier.h"
 #include "core/hash/hash.h"
 #include "core/hash/sha2.h"
 #include "core/host/system_random.h"
-#include "keystore/algorithms/key_type.h"
-#include "keystore/services/certificates/der_text.h"
-#include "mortise/v1/crypto.pb.h"
+#include "keystore/algorithms/der_text.h"
 
 namespace mortise::keystore {
 namespace {
@@ -56,40 +53,21 @@ std::string RandomSerial() {
   return Der(DerTag::kInteger, serial);
 }
 
-// The AlgorithmIdentifier of what SignForm makes. RSA uses PKCS#1 v1.5, which every CA takes.
-std::string SignatureAlgorithmOf(const Algorithm& algorithm) {
-  const std::size_t hash_bytes = core::DigestBytes(algorithm.default_hash);
-  const int step = hash_bytes == 32 ? 0 : hash_bytes == 48 ? 1 : 2;  // The OIDs are consecutive.
-  switch (algorithm.key_type()->kind) {
-    case core::KeyKind::kEd25519:
-      return DerSequence(DerOid(core::kEd25519Oid));
-    case core::KeyKind::kEd448:
-      return DerSequence(DerOid(core::kEd448Oid));
-    case core::KeyKind::kRsa:
-      return DerSequence(DerOid(Concat("1.2.840.113549.1.1.", 11 + step)) + Der(DerTag::kNull, ""));
-    default:
-      return DerSequence(DerOid(Concat("1.2.840.10045.4.3.", 2 + step)));
-  }
-}
-
 absl::StatusOr<std::string> PublicKeyInfoOf(const KeyMaterial& key) {
-  v1::GetPublicKeyResponse public_key;
-  RETURN_IF_ERROR(key.GetPublicKey(&public_key));
-  if (!public_key.der().empty()) return public_key.der();
+  ASSIGN_OR_RETURN(const PublicKeyForms forms, key.PublicKey());
+  if (!forms.der.empty()) return forms.der;
   return Error(reason::kWrongAlgorithm, "X.509 has no name for ", key.algorithm().name,
                ": use a key such as ecdsa-p256 or ed25519");
 }
 
+// A request, a certificate and a CRL are each their fields, the signature's name and the signature.
 absl::StatusOr<std::string> SignForm(const KeyMaterial& key, const std::string& fields) {
-  v1::SignRequest request;
-  request.set_message(DerSequence(fields));
-  if (key.algorithm().fields & kRsaPaddingField) {
-    request.mutable_options()->set_rsa_padding(v1::RSA_PADDING_PKCS1);
-  }
-  v1::SignResponse response;
-  RETURN_IF_ERROR(key.Sign(request, &response));
-  return DerSequence(request.message() + SignatureAlgorithmOf(key.algorithm()) +
-                     DerBitString(response.signature()));
+  ASSIGN_OR_RETURN(const Signer* signer, key.As<Signer>());
+  const std::string to_be_signed = DerSequence(fields);
+  std::string signature;
+  RETURN_IF_ERROR(
+      signer->Sign(key.algorithm().x509_options, {core::AsBytes(to_be_signed)}, signature));
+  return DerSequence(to_be_signed + key.algorithm().x509_identifier + DerBitString(signature));
 }
 
 }  // namespace
@@ -113,7 +91,7 @@ absl::StatusOr<std::string> MakeSelfSigned(const KeyMaterial& key, const Subject
   const std::string version = Der(core::ConstructedTag(0), DerSmallInteger(2));
   const std::string validity = DerSequence(DerTime(not_before) + DerTime(not_after));
   const std::string extensions = SelfSignedExtensions(public_key, is_ca) + AltNamesExtension(names);
-  return SignForm(key, Concat(version, RandomSerial(), SignatureAlgorithmOf(key.algorithm()),
+  return SignForm(key, Concat(version, RandomSerial(), key.algorithm().x509_identifier,
                               names.subject, validity, names.subject, public_key,
                               Der(core::ConstructedTag(3), DerSequence(extensions))));
 }

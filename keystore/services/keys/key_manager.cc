@@ -36,7 +36,7 @@ absl::Status KeyManager::CreateKey(Caller& caller, const v1::CreateKeyRequest& r
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(request.algorithm()));
   RETURN_IF_ERROR(keyring_.Admit(caller, *algorithm));
   ASSIGN_OR_RETURN(stored::Key settings, NewKeySettings(request.policy(), request.labels()));
-  if (algorithm->slow_generation) {
+  if (algorithm->generation_cost == Cost::kSeconds) {
     RETURN_IF_ERROR(CheckNewKey(caller, request.name(), *algorithm, settings.policy()));
     RETURN_IF_ERROR(keyring_.CheckNameIsFree(request.name()));
   }

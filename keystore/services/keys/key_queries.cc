@@ -46,6 +46,13 @@ absl::StatusOr<std::size_t> AddKey(Records& records, const std::string& name,
   return listed.ByteSizeLong();
 }
 
+void DescribeAlgorithm(const Algorithm& algorithm, v1::Algorithm& out) {
+  out.set_name(algorithm.name);
+  for (const std::string& name : OperationNames(algorithm.operations)) out.add_operations(name);
+  out.set_security_bits(algorithm.security_bits);
+  out.set_kernel(std::string(algorithm.kernel()));
+}
+
 }  // namespace
 
 absl::Status KeyManager::GetKey(Caller& caller, const v1::GetKeyRequest& request,
@@ -122,8 +129,14 @@ absl::Status KeyManager::GetPublicKey(Caller& caller, const v1::GetPublicKeyRequ
   ASSIGN_OR_RETURN(const VersionHandle key,
                    FindVersion(keyring_, caller, request.key(), Right::kRead));
   RETURN_IF_ERROR(key->usable);
+  ASSIGN_OR_RETURN(const PublicKeyForms forms, key->material->PublicKey());
   response.set_version(key->version);
-  return key->material->GetPublicKey(&response);
+  response.set_algorithm(key->algorithm->name);
+  response.set_raw(forms.raw);
+  response.set_der(forms.der);
+  response.set_pem(forms.pem());
+  response.set_jwk(forms.jwk);
+  return absl::OkStatus();
 }
 
 absl::Status KeyManager::ListAlgorithms(Caller& /*caller*/,
@@ -132,10 +145,12 @@ absl::Status KeyManager::ListAlgorithms(Caller& /*caller*/,
   response.Clear();
   if (!request.name().empty()) {
     ASSIGN_OR_RETURN(const Algorithm* named, FindAlgorithm(request.name()));
-    named->Describe(response.add_algorithms());
+    DescribeAlgorithm(*named, *response.add_algorithms());
     return absl::OkStatus();
   }
-  for (const Algorithm* algorithm : AllAlgorithms()) algorithm->Describe(response.add_algorithms());
+  for (const Algorithm* algorithm : AllAlgorithms()) {
+    DescribeAlgorithm(*algorithm, *response.add_algorithms());
+  }
   return absl::OkStatus();
 }
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
-#include "keystore/algorithms/key_type.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
@@ -84,18 +83,13 @@ absl::StatusOr<std::optional<SecretBytes>> ReadTokenKey(Records& records, const 
 // Outside the snapshot, because checking a key takes time.
 absl::Status DescribeMaterial(core::ByteView serialized, v1::TokenKey& out) {
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(out.key().algorithm()));
-  const KeyType* type = algorithm->key_type();
-  if (algorithm->symmetric_key_bytes == 0 && (type == nullptr || !type->has_der())) {
-    return absl::OkStatus();
-  }
+  if (algorithm->symmetric_key_bytes == 0 && !algorithm->has_der()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const auto material, algorithm->Load(serialized));
-  if (type == nullptr) {
-    out.set_secret_length(static_cast<std::uint32_t>(material->BareSecret().size()));
-    return absl::OkStatus();
+  if (algorithm->has_der()) {
+    out.set_public_key(material->PublicKey().value().der);
+  } else {
+    out.set_secret_length(static_cast<std::uint32_t>(material->SecretPart().size()));
   }
-  v1::GetPublicKeyResponse public_key;
-  RETURN_IF_ERROR(material->GetPublicKey(&public_key));
-  out.set_public_key(public_key.der());
   return absl::OkStatus();
 }
 

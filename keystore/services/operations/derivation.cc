@@ -7,6 +7,7 @@
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_lookup.h"
 #include "keystore/services/operations/key_operations.h"
+#include "keystore/services/operations/requests.h"
 
 namespace mortise::keystore {
 namespace {
@@ -67,7 +68,7 @@ absl::Status KeyOperations::AgreeIntoKey(Caller& caller, const v1::AgreeRequest&
   ASSIGN_OR_RETURN(const VersionHandle key,
                    FindUsable(keyring_, caller, {request.key(), Right::kDerive, kAgree}));
   RETURN_IF_ERROR(CheckMayDerive(*key));
-  ASSIGN_OR_RETURN(const auto material, key->material->AgreeKey(request, *key->derived));
+  ASSIGN_OR_RETURN(const auto material, AgreeKeyWith(*key->material, request, *key->derived));
   response.Clear();
   response.set_version(key->version);
   return StoreDerived(keyring_, caller, *key, request.store_as(), *material).status();

@@ -10,6 +10,7 @@
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_lookup.h"
 #include "keystore/keyring/version_search.h"
+#include "keystore/services/operations/requests.h"
 
 namespace mortise::keystore {
 namespace {
@@ -64,14 +65,14 @@ absl::Status EncryptUnder(Keyring& keyring, const LoadedVersion& key,
                  " has encrypted all that it safely can: rotate the key");
   }
   response.set_version(key.version);
-  return key.material->Encrypt(request, key.version, &response);
+  return EncryptWith(*key.material, request, key.version, response);
 }
 
 // An envelope may name another version than `key`, unless the request has named one too.
 absl::Status DecryptUnder(Keyring& keyring, VersionHandle key, const v1::DecryptRequest& request,
                           v1::DecryptResponse& response) {
   ASSIGN_OR_RETURN(const std::optional<std::uint32_t> named,
-                   key->algorithm->EnvelopeVersion(request));
+                   EnvelopeVersion(*key->algorithm, request));
   if (named && *named != key->version) {
     // An altered header fails like any other altered byte.
     if (request.key().version() != 0 || *named == 0 || *named > key->latest_version) {
@@ -81,14 +82,14 @@ absl::Status DecryptUnder(Keyring& keyring, VersionHandle key, const v1::Decrypt
   }
   RETURN_IF_ERROR(key->usable);
   response.set_version(key->version);
-  return key->material->Decrypt(request, &response);
+  return DecryptWith(*key->material, request, response);
 }
 
 // Raw bytes name no version. Only an algorithm that detects a wrong key can find it by trying.
 absl::Status DecryptRaw(Keyring& keyring, Caller& caller, const LoadedVersion& key,
                         const v1::DecryptRequest& request, v1::DecryptResponse& response) {
   const auto opens = [&](const KeyMaterial& material) -> absl::StatusOr<bool> {
-    const absl::Status status = material.Decrypt(request, &response);
+    const absl::Status status = DecryptWith(material, request, response);
     if (status.ok() || HasReason(status, reason::kDecryptionFailed)) return status.ok();
     return status;
   };
@@ -115,7 +116,7 @@ absl::Status KeyOperations::Sign(Caller& caller, const v1::SignRequest& request,
   RETURN_IF_ERROR(CheckHashAllowed(keyring_, request.options()));
   RETURN_IF_ERROR(CheckSchemeAllowed(*key, request.options()));
   response.set_version(key->version);
-  return key->material->Sign(request, &response);
+  return SignWith(*key->material, request, response);
 }
 
 absl::Status KeyOperations::Verify(Caller& caller, const v1::VerifyRequest& request,
@@ -124,7 +125,7 @@ absl::Status KeyOperations::Verify(Caller& caller, const v1::VerifyRequest& requ
   if (request.has_key()) {
     return TryVersions(keyring_, caller, {request.key(), Right::kVerify, kVerify},
                        &request.options(), response,
-                       [&](const KeyMaterial& material) { return material.Verify(request); });
+                       [&](const KeyMaterial& material) { return VerifyWith(material, request); });
   }
   if (!request.has_public_key()) {
     return Error(reason::kInvalidArgument, "Verify needs a signer: set key or public_key");
@@ -133,7 +134,7 @@ absl::Status KeyOperations::Verify(Caller& caller, const v1::VerifyRequest& requ
       CheckSize("a public key", request.public_key().encoded().size(), kMaxKeyFileSize));
   ASSIGN_OR_RETURN(const auto material, ResolvePublicKey(request.public_key()));
   RETURN_IF_ERROR(keyring_.Admit(caller, material->algorithm()));
-  ASSIGN_OR_RETURN(const bool valid, material->Verify(request));
+  ASSIGN_OR_RETURN(const bool valid, VerifyWith(*material, request));
   response.Clear();
   response.set_valid(valid);
   return absl::OkStatus();
@@ -146,7 +147,7 @@ absl::Status KeyOperations::Agree(Caller& caller, const v1::AgreeRequest& reques
   ASSIGN_OR_RETURN(const VersionHandle key,
                    FindUsable(keyring_, caller, {request.key(), Right::kAgree, kAgree}));
   response.set_version(key->version);
-  return key->material->Agree(request, &response);
+  return AgreeWith(*key->material, request, response);
 }
 
 absl::Status KeyOperations::Encrypt(Caller& caller, const v1::EncryptRequest& request,
@@ -232,14 +233,14 @@ absl::Status KeyOperations::Mac(Caller& caller, const v1::MacRequest& request,
   const KeyUse use{request.key(), Right::kMac, kMac, request.derivation_context()};
   ASSIGN_OR_RETURN(const VersionHandle key, FindUsable(keyring_, caller, use));
   response.set_version(key->version);
-  return key->material->Mac(request, &response);
+  return MacWith(*key->material, request, response);
 }
 
 absl::Status KeyOperations::VerifyMac(Caller& caller, const v1::VerifyMacRequest& request,
                                       v1::VerifyMacResponse& response) {
   const KeyUse use{request.key(), Right::kVerifyMac, kVerifyMac, request.derivation_context()};
   return TryVersions(keyring_, caller, use, nullptr, response,
-                     [&](const KeyMaterial& material) { return material.VerifyMac(request); });
+                     [&](const KeyMaterial& material) { return VerifyMacWith(material, request); });
 }
 
 absl::Status KeyOperations::GenerateRandom(Caller& /*caller*/,
@@ -264,14 +265,14 @@ void KeyOperations::Run(Caller& caller, Group<v1::SignRequest, v1::SignResponse>
   const auto key = FindUsable(keyring_, caller, {group[0].request->key(), Right::kSign, kSign});
   // Single calls check each member's scheme.
   if (!key.ok() || (*key)->restrictions.limits_schemes()) return;
-  (*key)->material->SignGroup(group);
+  SignGroupWith(*(*key)->material, group);
   for (const auto& member : group) member.response->set_version((*key)->version);
 }
 
 void KeyOperations::Run(Caller& caller, Group<v1::AgreeRequest, v1::AgreeResponse> group) {
   const auto key = FindUsable(keyring_, caller, {group[0].request->key(), Right::kAgree, kAgree});
   if (!key.ok()) return;
-  (*key)->material->AgreeGroup(group);
+  AgreeGroupWith(*(*key)->material, group);
   for (const auto& member : group) member.response->set_version((*key)->version);
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "keystore/algorithms/group.h"
 #include "keystore/base/caller.h"
+#include "keystore/services/operations/group.h"
 #include "mortise/v1/crypto.pb.h"
 
 namespace mortise::keystore {

@@ -5,8 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "keystore/algorithms/key_type.h"
+#include "keystore/algorithms/encoded_key.h"
 #include "keystore/algorithms/mpin_realm.h"
+#include "keystore/algorithms/wrapping.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_import.h"
@@ -40,10 +41,7 @@ absl::Status CheckMayTravelBare(const Algorithm& algorithm, const v1::KeyPolicy&
                  "from which it could be imported as a key that decrypts");
   }
   // Trying a secret as a raw scalar of one group after another would also show its leading bits.
-  const KeyType* type = algorithm.key_type();
-  if (algorithm.symmetric_key_bytes != 0 || (type != nullptr && type->has_der())) {
-    return absl::OkStatus();
-  }
+  if (algorithm.symmetric_key_bytes != 0 || algorithm.has_der()) return absl::OkStatus();
   return Error(reason::kWrongAlgorithm, "a key of algorithm ", algorithm.name,
                " has no PKCS#8, and so no bare form: use the bound format");
 }
@@ -74,7 +72,7 @@ absl::StatusOr<std::string> WrapBound(const KeyMaterial& wrapping, const KeyMate
   header.set_version(version);
   const std::string binding = WriteBinding(header);
   ASSIGN_OR_RETURN(const std::string wrapped,
-                   wrapping.Wrap(material.BareSecret(), core::AsBytes(binding)));
+                   WrapSecret(wrapping, BareSecret(material), core::AsBytes(binding)));
   return binding + wrapped;
 }
 
@@ -88,7 +86,7 @@ absl::StatusOr<SecretBytes> UnwrapUnder(Keyring& keyring, Caller& caller,
       return Error(reason::kPublicKeyOnly, "only the public half of key ", Quote(first.key_name),
                    " is held, so it cannot unwrap");
     }
-    secret = material.Unwrap(core::AsBytes(parts.secret), core::AsBytes(parts.binding));
+    secret = UnwrapSecret(material, core::AsBytes(parts.secret), core::AsBytes(parts.binding));
     return secret.has_value();
   };
   RETURN_IF_ERROR(SearchVersions(keyring, caller, first, try_others, {}, unwraps).status());
@@ -210,7 +208,7 @@ absl::Status KeyWrapping::ExportKey(Caller& caller, const v1::ExportKeyRequest& 
   policy.set_exportable(!request.not_exportable());
   ASSIGN_OR_RETURN(
       std::string wrapped,
-      bare ? wrapping->material->Wrap(version->material->BareSecret(), {})
+      bare ? WrapSecret(*wrapping->material, BareSecret(*version->material), {})
            : WrapBound(*wrapping->material, *version->material, policy, version->version));
   RETURN_IF_ERROR(MarkShared(keyring_, caller, key));
   response.set_wrapped_key(std::move(wrapped));

@@ -5,9 +5,9 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/ascii.h"
+#include "keystore/algorithms/encoded_key.h"
 #include "keystore/algorithms/mpin_realm.h"
-#include "mortise/v1/crypto.pb.h"
-#include "mortise/v1/keys.pb.h"
+#include "keystore/algorithms/table.h"
 #include "tests/support/bytes.h"
 #include "tests/support/kernels.h"
 
@@ -80,6 +80,22 @@ TEST(TableTest, CountsOnlyShortRandomNonces) {
               testing::ElementsAre("aes128-gcm", "aes192-gcm", "aes256-gcm", "chacha20-poly1305"));
 }
 
+TEST(TableTest, SaysWhatEachOperationCosts) {
+  EXPECT_EQ(Named("ecdsa-p256").CostOf(kSign), Cost::kMicroseconds);
+  EXPECT_EQ(Named("rsa-sign-2048").CostOf(kSign), Cost::kMilliseconds);
+  EXPECT_EQ(Named("rsa-sign-2048").CostOf(kVerify), Cost::kMicroseconds);
+  EXPECT_EQ(Named("rsa-decrypt-2048").CostOf(kDecrypt), Cost::kMilliseconds);
+  EXPECT_EQ(Named("rsa-decrypt-2048").CostOf(kEncrypt), Cost::kMicroseconds);
+  EXPECT_EQ(Named("bls12-381").CostOf(kVerify), Cost::kMilliseconds);
+}
+
+// RunSelfTests skips a name that is not in the table, and so would skip a misspelt one.
+TEST(SelfTest, NamesOnlyRowsOfTheTable) {
+  for (const KnownAnswer& test : TheTable().known_answers) {
+    EXPECT_TRUE(FindAlgorithm(test.algorithm).ok()) << test.algorithm;
+  }
+}
+
 TEST(SelfTest, PassesOnEveryKernel) {
   test::ForEachKernel(~core::Features{0}, [] { EXPECT_EQ(RunSelfTests(), absl::OkStatus()); });
 }
@@ -100,45 +116,29 @@ TEST(MaterialTest, TheStoredFormatStaysAsItIs) {
 }
 
 // RFC 8037, appendix A.3.
-TEST(MaterialTest, ThumbprintIsTheRfcs) {
+TEST(MaterialTest, TheIdOfAPairIsItsThumbprint) {
   const auto key = Named("ed25519").ImportPublic(
       test::FromHex("d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a"));
-  EXPECT_EQ(key.value()->Thumbprint(), "kPrK_qmxVWaYVA9wwBF6Iuo3vVzz7TxHCTwXBygrS4k");
-  EXPECT_EQ(Named("aes128-gcm").Generate().value()->Thumbprint(), "");
+  EXPECT_EQ(key.value()->NewVersionId(), "kPrK_qmxVWaYVA9wwBF6Iuo3vVzz7TxHCTwXBygrS4k");
+  const auto symmetric = Named("aes128-gcm").Generate().value();
+  EXPECT_NE(symmetric->NewVersionId(), symmetric->NewVersionId());
 }
 
-TEST(MaterialTest, AnAgreedKeyIsTheKdfsOutput) {
-  const auto key = Named("x25519").Generate().value();
-  v1::GetPublicKeyResponse own;
-  ASSERT_TRUE(key->GetPublicKey(&own).ok());
-  v1::AgreeRequest request;
-  request.mutable_peer()->set_raw(own.raw());
-  EXPECT_FALSE(key->AgreeKey(request, Named("aes192-gcm")).ok()) << "without a KDF";
-
-  request.mutable_kdf()->set_length(24);
-  v1::AgreeResponse response;
-  ASSERT_TRUE(key->Agree(request, &response).ok());
-  EXPECT_EQ(
-      core::AsText(key->AgreeKey(request, Named("aes192-gcm")).value()->Serialize()).substr(2),
-      response.secret());
-  EXPECT_FALSE(key->AgreeKey(request, Named("aes128-gcm")).ok());
-  EXPECT_FALSE(key->AgreeKey(request, Named("ed25519")).ok());
-}
-
-// The verdict of each operation on an empty request.
+// The verdict of asking the key for each primitive.
 std::vector<std::pair<Operation, absl::Status>> TryEverything(const KeyMaterial& key) {
-  v1::SignResponse sign;
-  v1::AgreeResponse agree;
-  v1::EncryptResponse encrypt;
-  v1::DecryptResponse decrypt;
-  v1::MacResponse mac;
-  return {{kSign, key.Sign({}, &sign)},
-          {kVerify, key.Verify({}).status()},
-          {kAgree, key.Agree({}, &agree)},
-          {kEncrypt, key.Encrypt({}, 1, &encrypt)},
-          {kDecrypt, key.Decrypt({}, &decrypt)},
-          {kMac, key.Mac({}, &mac)},
-          {kVerifyMac, key.VerifyMac({}).status()}};
+  return {{kSign, key.As<Signer>().status()},
+          {kVerify, key.As<Verifier>().status()},
+          {kAgree, key.As<Agreement>().status()},
+          {kEncrypt, key.As<Encrypter>().status()},
+          {kDecrypt, key.As<Decrypter>().status()},
+          {kMac, key.As<Mac>().status()},
+          {kVerifyMac, key.As<Mac>(kVerifyMac).status()}};
+}
+
+void ExpectItsSecretToTravel(const KeyMaterial& key) {
+  const SecretBytes secret = BareSecret(key);
+  EXPECT_LE(secret.size(), key.algorithm().max_secret_bytes);
+  EXPECT_EQ(ImportBareSecret(secret, key.algorithm()).value()->Serialize(), key.Serialize());
 }
 
 void ExpectToReload(const KeyMaterial& key) {
@@ -161,22 +161,23 @@ NewMaterial NewKeyOf(const Algorithm& row) {
 
 TEST(MaterialTest, EveryRowReloadsAndDoesOnlyItsOwnOperations) {
   for (const Algorithm* row : AllAlgorithms()) {
-    if (row->slow_generation && row->security_bits > 112) continue;
+    if (row->generation_cost == Cost::kSeconds && row->security_bits > 112) continue;
     SCOPED_TRACE(row->name);
     const auto key = NewKeyOf(*row).value();
     ExpectToReload(*key);
+    ExpectItsSecretToTravel(*key);
+    EXPECT_TRUE(!(row->operations & kSign) ||
+                row->x509_identifier.empty() != row->key_type.has_value());
     for (const auto& [operation, status] : TryEverything(*key)) {
+      EXPECT_EQ(status.ok(), (row->operations & operation) != 0);
       EXPECT_EQ(HasReason(status, reason::kWrongAlgorithm), !(row->operations & operation));
     }
 
-    v1::GetPublicKeyResponse public_key;
-    const bool has_public_half = row->symmetric_key_bytes == 0 && !IsRealm(*row);
-    ASSERT_EQ(key->GetPublicKey(&public_key).ok(), has_public_half);
-    if (!has_public_half) continue;
-    v1::ImportKeyRequest import;
-    import.set_raw_public(public_key.raw());
-    if (!public_key.pem().empty()) import.set_encoded(public_key.pem());
-    const auto half = ImportMaterial(import, row).value();
+    const absl::StatusOr<PublicKeyForms> forms = key->PublicKey();
+    ASSERT_EQ(forms.ok(), row->symmetric_key_bytes == 0 && !IsRealm(*row));
+    if (!forms.ok()) continue;
+    const auto half = row->has_der() ? ImportEncoded(forms->pem(), row).value()
+                                     : ImportRaw(forms->raw, /*is_public=*/true, row).value();
     ExpectToReload(*half);
     for (const auto& [operation, status] : TryEverything(*half)) {
       EXPECT_EQ(HasReason(status, reason::kPublicKeyOnly),

@@ -49,10 +49,8 @@ class BackupTest : public StoreTest {
     StoreTest::SetUp();
     const std::string secret(32, 'f');
     private_key_ = absl::HexStringToBytes("302e020100300506032b656e04220420") + secret;
-    v1::GetPublicKeyResponse public_key;
     const auto key = (*keystore::FindAlgorithm("x25519"))->ImportSecret(core::AsBytes(secret));
-    ASSERT_OK((*key)->GetPublicKey(&public_key));
-    public_key_ = public_key.pem();
+    public_key_ = (*key)->PublicKey()->pem();
     source_.file = folder_ + "/backup";
     source_.private_key = private_key_;
   }

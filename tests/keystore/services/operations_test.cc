@@ -4,6 +4,7 @@
 
 #include "keystore/algorithms/algorithm.h"
 #include "keystore/base/limits.h"
+#include "keystore/services/operations/requests.h"
 #include "tests/keystore/support/store_test.h"
 
 namespace mortise::test {

@@ -1,13 +1,10 @@
 // Neighbours in a batch that use one key, and so can share inversions and vector lanes.
 #pragma once
 
-#include <cstddef>
-
 #include "core/ct/bytes.h"
+#include "keystore/algorithms/primitives.h"
 
 namespace mortise::keystore {
-
-inline constexpr std::size_t kMaxGroupSize = 16;
 
 // A member that is not `answered` is left to its single call, which also gives any error.
 template <class Request, class Response>

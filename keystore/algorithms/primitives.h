@@ -1,0 +1,163 @@
+// One small interface for each primitive. A key implements those that it has.
+//
+// Every method takes bytes, is thread-safe, and may assume that its options have been checked
+// against the algorithm's row. kOperation is what the row must list for a key to offer it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <type_traits>
+
+#include "absl/status/statusor.h"
+#include "core/ct/bytes.h"
+#include "core/hash/hash.h"
+
+namespace mortise::keystore {
+
+// A set of Operation bits.
+using Operations = std::uint32_t;
+
+enum Operation : Operations {
+  kSign = 1 << 0,
+  kVerify = 1 << 1,
+  kAgree = 1 << 2,
+  kEncrypt = 1 << 3,
+  kDecrypt = 1 << 4,
+  kMac = 1 << 5,
+  kVerifyMac = 1 << 6,
+  kIssue = 1 << 16,  // These two are an M-Pin realm's.
+  kAuthenticate = 1 << 17,
+};
+
+// What the public half of a pair can do alone.
+inline constexpr Operations kPublicOperations = kVerify | kEncrypt;
+
+// The most inputs of one SignMany or AgreeMany.
+inline constexpr std::size_t kMaxGroupSize = 16;
+
+using DigestBuffer = core::BoundedBytes<core::kMaxDigestBytes>;
+
+struct SignOptions {
+  core::HashId hash = core::HashId::kSha256;
+  bool sha1 = false;  // Instead of `hash`. Only for a digest, and with `pkcs1_padding`.
+  bool raw_encoding = false;
+  bool pkcs1_padding = false;
+  bool deterministic = false;
+
+  // Inputs are signed together only if their options are equal, so this names every member.
+  bool operator==(const SignOptions& other) const {
+    return hash == other.hash && sha1 == other.sha1 && raw_encoding == other.raw_encoding &&
+           pkcs1_padding == other.pkcs1_padding && deterministic == other.deterministic;
+  }
+};
+
+// A message, or its digest if the row has kDigestField.
+struct SignInput {
+  core::ByteView bytes;
+  bool is_digest = false;
+
+  // For a scheme that signs a plain hash. The result may be a view of `buffer`.
+  core::ByteView Digest(core::HashId hash, DigestBuffer& buffer) const {
+    if (is_digest) return bytes;
+    buffer = DigestBuffer(core::DigestBytes(hash));
+    core::Digest(hash, bytes, buffer);
+    return buffer;
+  }
+};
+
+struct Signer {
+  static constexpr Operation kOperation = kSign;
+  virtual ~Signer() = default;
+  virtual absl::Status Sign(const SignOptions& options, SignInput input,
+                            std::string& signature) const = 0;
+};
+
+// For a Signer that is faster on several inputs at once.
+struct GroupSigner {
+  static constexpr Operation kOperation = kSign;
+  virtual ~GroupSigner() = default;
+  virtual void SignMany(const SignOptions& options, core::Span<const SignInput> inputs,
+                        core::Span<std::string* const> signatures) const = 0;
+};
+
+struct Verifier {
+  static constexpr Operation kOperation = kVerify;
+  virtual ~Verifier() = default;
+  // A malformed signature is false, like a wrong one.
+  virtual bool Verify(const SignOptions& options, SignInput input,
+                      core::ByteView signature) const = 0;
+};
+
+struct Agreement {
+  static constexpr Operation kOperation = kAgree;
+  virtual ~Agreement() = default;
+  // The length of a shared secret: at most core::kMaxFieldBytes.
+  virtual std::size_t shared_bytes() const = 0;
+  // Fails if `peer` is not a valid point.
+  virtual absl::Status Agree(core::ByteView peer, core::MutableBytes shared) const = 0;
+  // The secrets lie end to end in `shared`.
+  virtual void AgreeMany(core::Span<const core::ByteView> peers, core::MutableBytes shared,
+                         core::Span<bool> agreed) const = 0;
+};
+
+struct CipherOptions {
+  core::ByteView associated_data;
+  core::ByteView nonce;  // Of the row's nonce_bytes.
+  core::ByteView info;
+  core::HashId hash = core::HashId::kSha256;
+};
+
+// These two serve an AEAD, a bare mode and encryption to a public key alike.
+struct Encrypter {
+  static constexpr Operation kOperation = kEncrypt;
+  virtual ~Encrypter() = default;
+  // Fails if the algorithm cannot take a plaintext of that length.
+  virtual absl::StatusOr<std::size_t> SealedSize(const CipherOptions& options,
+                                                 std::size_t size) const = 0;
+  virtual void Seal(const CipherOptions& options, core::ByteView plaintext,
+                    core::MutableBytes sealed) const = 0;
+};
+
+struct Decrypter {
+  static constexpr Operation kOperation = kDecrypt;
+  virtual ~Decrypter() = default;
+  // `plaintext` is as long as `sealed`. Returns how much of it was filled, or nothing on any fault.
+  virtual std::optional<std::size_t> Open(const CipherOptions& options, core::ByteView sealed,
+                                          core::MutableBytes plaintext) const = 0;
+};
+
+struct Mac {
+  static constexpr Operation kOperation = kMac;
+  virtual ~Mac() = default;
+  virtual DigestBuffer Tag(core::ByteView message) const = 0;
+};
+
+// A key as each of the interfaces, or null for one that its class does not derive from.
+template <class... Interfaces>
+class InterfaceSet {
+ public:
+  template <class Key>
+  explicit InterfaceSet(const Key* key) : pointers_(CastOrNull<Interfaces>(key)...) {}
+
+  template <class Interface>
+  const Interface* get() const {
+    return std::get<const Interface*>(pointers_);
+  }
+
+ private:
+  template <class Interface, class Key>
+  static const Interface* CastOrNull([[maybe_unused]] const Key* key) {
+    if constexpr (std::is_base_of_v<Interface, Key>) return key;
+    return nullptr;
+  }
+
+  std::tuple<const Interfaces*...> pointers_;
+};
+
+using Primitives =
+    InterfaceSet<Signer, GroupSigner, Verifier, Agreement, Encrypter, Decrypter, Mac>;
+
+}  // namespace mortise::keystore

@@ -1,0 +1,387 @@
+#include "keystore/services/operations/requests.h"
+
+#include <array>
+
+#include "core/ct/batch.h"
+#include "core/ct/choice.h"
+#include "core/ct/secret.h"
+#include "core/hash/hkdf.h"
+#include "core/host/system_random.h"
+#include "core/rsa/signature.h"
+#include "keystore/algorithms/encoded_key.h"
+#include "keystore/algorithms/wrapping.h"
+
+namespace mortise::keystore {
+namespace {
+
+using core::AsBytes;
+using core::ByteView;
+using core::MutableBytes;
+
+// An envelope starts with the mark, and then the key version in four bytes.
+constexpr core::Byte kEnvelopeMark = 0x01;
+constexpr std::size_t kEnvelopeHeaderBytes = 5;
+
+constexpr std::pair<Field, const char*> kFieldNames[] = {
+    {kDigestField, "digest"},
+    {kHashField, "options.hash"},
+    {kEcdsaEncodingField, "options.ecdsa_encoding"},
+    {kRsaPaddingField, "options.rsa_padding"},
+    {kDeterministicField, "deterministic"},
+    {kAssociatedDataField, "associated_data"},
+    {kNonceField, "nonce"},
+    {kInfoField, "options.info"},
+};
+
+constexpr Fields If(bool present, Field field) { return present ? Fields{field} : 0; }
+
+absl::Status CheckFields(const Algorithm& algorithm, Fields present) {
+  const Fields unused = present & ~algorithm.fields;
+  if (unused == 0) return absl::OkStatus();
+  std::string names;
+  for (const auto& [field, name] : kFieldNames) {
+    if (unused & field) absl::StrAppend(&names, names.empty() ? "" : " or ", name);
+  }
+  return Error(reason::kUnusedField, algorithm.name, " has no use for ", names, ": leave it out");
+}
+
+absl::Status UnknownValue(const char* field, int value) {
+  return Error(reason::kInvalidArgument, field, " has the unknown value ", value);
+}
+
+absl::StatusOr<core::HashId> ReadHash(v1::Hash hash, const Algorithm& algorithm) {
+  switch (hash) {
+    case v1::HASH_UNSPECIFIED:
+      return algorithm.default_hash;
+    case v1::HASH_SHA256:
+      return core::HashId::kSha256;
+    case v1::HASH_SHA384:
+      return core::HashId::kSha384;
+    case v1::HASH_SHA512:
+      return core::HashId::kSha512;
+    case v1::HASH_SHA1:
+      return Error(reason::kInvalidArgument,
+                   "SHA-1 serves only as the `digest` of an RSA signature with PKCS#1 padding");
+    default:
+      return UnknownValue("hash", hash);
+  }
+}
+
+absl::StatusOr<bool> IsRaw(v1::CiphertextFormat format, const Algorithm& algorithm) {
+  if (format == v1::CIPHERTEXT_FORMAT_RAW) return true;
+  if (format != v1::CIPHERTEXT_FORMAT_UNSPECIFIED && format != v1::CIPHERTEXT_FORMAT_ENVELOPE) {
+    return UnknownValue("format", format);
+  }
+  if (algorithm.raw_only) {
+    return Error(reason::kInvalidArgument, algorithm.name,
+                 " is unauthenticated, and so has no envelope: ask for the raw format");
+  }
+  return false;
+}
+
+absl::Status CheckNonceSize(ByteView nonce, const Algorithm& algorithm) {
+  if (nonce.size() == algorithm.nonce_bytes) return absl::OkStatus();
+  return Error(reason::kInvalidArgument, algorithm.name, " needs a nonce of ",
+               algorithm.nonce_bytes, " bytes, not ", nonce.size());
+}
+
+MutableBytes Resize(std::string* text, std::size_t size) {
+  text->resize(size);
+  return core::AsMutableBytes(*text);
+}
+
+absl::StatusOr<const Algorithm*> NamedAlgorithm(const v1::PublicKey& key) {
+  if (key.material_case() == v1::PublicKey::MATERIAL_NOT_SET) {
+    return Error(reason::kInvalidArgument, "the public key is missing: set its encoded or raw");
+  }
+  if (key.algorithm().empty()) return nullptr;
+  return FindAlgorithm(key.algorithm());
+}
+
+struct Signing {
+  SignOptions options;
+  SignInput input;
+};
+
+template <class Request>
+absl::StatusOr<Signing> ReadSigning(const Algorithm& algorithm, const Request& request,
+                                    bool deterministic) {
+  const v1::SignatureOptions& options = request.options();
+  RETURN_IF_ERROR(CheckFields(algorithm, If(request.has_digest(), kDigestField) |
+                                             If(options.hash(), kHashField) |
+                                             If(options.ecdsa_encoding(), kEcdsaEncodingField) |
+                                             If(options.rsa_padding(), kRsaPaddingField) |
+                                             If(deterministic, kDeterministicField)));
+  if (!v1::EcdsaEncoding_IsValid(options.ecdsa_encoding())) {
+    return UnknownValue("ecdsa_encoding", options.ecdsa_encoding());
+  }
+  if (!v1::RsaPadding_IsValid(options.rsa_padding())) {
+    return UnknownValue("rsa_padding", options.rsa_padding());
+  }
+  SignOptions read;
+  read.raw_encoding = options.ecdsa_encoding() == v1::ECDSA_ENCODING_RAW;
+  read.pkcs1_padding = options.rsa_padding() == v1::RSA_PADDING_PKCS1;
+  read.deterministic = deterministic;
+  read.sha1 = options.hash() == v1::HASH_SHA1 && read.pkcs1_padding && request.has_digest();
+  if (!read.sha1) {
+    ASSIGN_OR_RETURN(read.hash, ReadHash(options.hash(), algorithm));
+  }
+
+  if (request.has_message()) return Signing{read, {AsBytes(request.message())}};
+  if (!request.has_digest()) {
+    return Error(reason::kInvalidArgument, "set message, even if it is empty, or digest");
+  }
+  const std::size_t digest_bytes =
+      read.sha1 ? core::kSha1DigestBytes : core::DigestBytes(read.hash);
+  if (request.digest().size() != digest_bytes) {
+    return Error(reason::kInvalidArgument, "the digest has ", request.digest().size(),
+                 " bytes, but one of SHA-", read.sha1 ? 1 : 8 * digest_bytes, " has ", digest_bytes,
+                 "; if it is of another hash, name that in options.hash");
+  }
+  return Signing{read, {AsBytes(request.digest()), /*is_digest=*/true}};
+}
+
+// Fails if the peer says that it is a key of another type than `own` takes.
+absl::StatusOr<PeerPoint> ReadPeer(const v1::PublicKey& peer, const Algorithm& own) {
+  ASSIGN_OR_RETURN(const Algorithm* named, NamedAlgorithm(peer));
+  if (named != nullptr && !named->Takes(own.key_type->name)) {
+    return Error(reason::kInvalidKey, "a key of algorithm ", own.name, " cannot agree with one of ",
+                 named->name);
+  }
+  if (peer.has_encoded()) return ReadPeerPoint(peer.encoded(), own);
+  return ToPeerPoint(AsBytes(peer.raw()));
+}
+
+absl::StatusOr<std::size_t> AgreedSize(const Algorithm& algorithm, const Agreement& agreement,
+                                       const v1::AgreeRequest& request) {
+  if (!request.has_kdf()) return agreement.shared_bytes();
+  ASSIGN_OR_RETURN(const core::HashId hash, ReadHash(request.kdf().hash(), algorithm));
+  const std::size_t size = request.kdf().length();
+  if (size != 0 && size <= core::MaxHkdfBytes(hash)) return size;
+  return Error(reason::kInvalidArgument, "kdf.length must be from 1 to ", core::MaxHkdfBytes(hash),
+               " with this hash");
+}
+
+// The request's hash has been checked.
+void ApplyKdf(const Algorithm& algorithm, const v1::AgreeRequest& request, ByteView shared,
+              MutableBytes out) {
+  if (!request.has_kdf()) return core::Copy(shared, out);
+  core::Hkdf(*ReadHash(request.kdf().hash(), algorithm), shared, AsBytes(request.kdf().salt()),
+             AsBytes(request.kdf().info()), out);
+}
+
+absl::Status AgreeInto(const Algorithm& algorithm, const Agreement& agreement,
+                       const v1::AgreeRequest& request, MutableBytes out) {
+  RETURN_IF_ERROR(ReadHash(request.kdf().hash(), algorithm).status());
+  ASSIGN_OR_RETURN(const PeerPoint peer, ReadPeer(request.peer(), algorithm));
+  core::SecretArray<core::kMaxFieldBytes> buffer;
+  const MutableBytes shared = MutableBytes(buffer).first(agreement.shared_bytes());
+  RETURN_IF_ERROR(agreement.Agree(peer, shared));
+  ApplyKdf(algorithm, request, shared, out);
+  return absl::OkStatus();
+}
+
+template <class Request>
+absl::StatusOr<CipherOptions> ReadCipherOptions(const Algorithm& algorithm,
+                                                const Request& request) {
+  CipherOptions options;
+  options.associated_data = AsBytes(request.associated_data());
+  options.nonce = AsBytes(request.nonce());
+  options.info = AsBytes(request.options().info());
+  RETURN_IF_ERROR(
+      CheckFields(algorithm, If(!options.associated_data.empty(), kAssociatedDataField) |
+                                 If(!options.nonce.empty(), kNonceField) |
+                                 If(!options.info.empty(), kInfoField) |
+                                 If(request.options().hash(), kHashField)));
+  if (!options.nonce.empty() && request.format() != v1::CIPHERTEXT_FORMAT_RAW) {
+    return Error(reason::kUnusedField,
+                 "an envelope holds its own nonce: leave nonce out, or ask for the raw format");
+  }
+  if (algorithm.wrap_mechanism != WrapMechanism::kNone &&
+      (HasWrappedKeyMagic(request.options().info()) ||
+       HasWrappedKeyMagic(request.associated_data()))) {
+    return Error(reason::kInvalidArgument, "an info or associated data that starts with ",
+                 Quote(kWrappedKeyMagic), " is reserved for wrapped keys");
+  }
+  ASSIGN_OR_RETURN(options.hash, ReadHash(request.options().hash(), algorithm));
+  return options;
+}
+
+}  // namespace
+
+NewMaterial ResolvePublicKey(const v1::PublicKey& key) {
+  ASSIGN_OR_RETURN(const Algorithm* algorithm, NamedAlgorithm(key));
+  return key.has_raw() ? ImportRaw(key.raw(), /*is_public=*/true, algorithm)
+                       : ImportEncodedPublic(key.encoded(), algorithm);
+}
+
+absl::Status SignWith(const KeyMaterial& key, const v1::SignRequest& request,
+                      v1::SignResponse& response) {
+  ASSIGN_OR_RETURN(const Signer* signer, key.As<Signer>());
+  ASSIGN_OR_RETURN(const Signing signing,
+                   ReadSigning(key.algorithm(), request, request.deterministic()));
+  return signer->Sign(signing.options, signing.input, *response.mutable_signature());
+}
+
+absl::StatusOr<bool> VerifyWith(const KeyMaterial& key, const v1::VerifyRequest& request) {
+  ASSIGN_OR_RETURN(const Verifier* verifier, key.As<Verifier>());
+  ASSIGN_OR_RETURN(const Signing signing, ReadSigning(key.algorithm(), request, false));
+  return verifier->Verify(signing.options, signing.input, AsBytes(request.signature()));
+}
+
+void SignGroupWith(const KeyMaterial& key, Group<v1::SignRequest, v1::SignResponse> group) {
+  const GroupSigner* signer = key.Find<GroupSigner>();
+  if (signer == nullptr) return;
+  std::array<SignInput, kMaxGroupSize> inputs;
+  std::array<std::string*, kMaxGroupSize> signatures;
+  std::size_t count = 0;
+  SignOptions options;
+  for (auto& [request, response, answered] : group) {
+    const auto own = ReadSigning(key.algorithm(), *request, request->deterministic());
+    if (!own.ok()) continue;
+    if (count == 0) options = own->options;
+    answered = own->options == options;
+    if (!answered) continue;
+    inputs.at(count) = own->input;
+    signatures[count++] = response->mutable_signature();
+  }
+  if (count > 0) signer->SignMany(options, {inputs.data(), count}, {signatures.data(), count});
+}
+
+absl::Status AgreeWith(const KeyMaterial& key, const v1::AgreeRequest& request,
+                       v1::AgreeResponse& response) {
+  ASSIGN_OR_RETURN(const Agreement* agreement, key.As<Agreement>());
+  ASSIGN_OR_RETURN(const std::size_t size, AgreedSize(key.algorithm(), *agreement, request));
+  absl::Status status =
+      AgreeInto(key.algorithm(), *agreement, request, Resize(response.mutable_secret(), size));
+  if (!status.ok()) response.clear_secret();
+  return status;
+}
+
+void AgreeGroupWith(const KeyMaterial& key, Group<v1::AgreeRequest, v1::AgreeResponse> group) {
+  const Agreement* agreement = key.Find<Agreement>();
+  if (agreement == nullptr) return;
+  // A member at fault keeps an empty peer, which is refused like any bad point.
+  std::array<PeerPoint, kMaxGroupSize> points;
+  std::array<ByteView, kMaxGroupSize> peers;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    const absl::StatusOr<PeerPoint> peer = ReadPeer(group[i].request->peer(), key.algorithm());
+    if (peer.ok()) peers.at(i) = points.at(i) = *peer;
+  }
+  const std::size_t bytes = agreement->shared_bytes();
+  core::SecretArray<kMaxGroupSize * core::kMaxFieldBytes> buffer;
+  const MutableBytes shared = MutableBytes(buffer).first(group.size() * bytes);
+  std::array<bool, kMaxGroupSize> agreed{};
+  agreement->AgreeMany({peers.data(), group.size()}, shared, {agreed.data(), group.size()});
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    auto& [request, response, answered] = group[i];
+    const absl::StatusOr<std::size_t> size = AgreedSize(key.algorithm(), *agreement, *request);
+    answered = agreed[i] && size.ok();
+    if (!answered) continue;
+    ApplyKdf(key.algorithm(), *request, core::Item(shared, i, bytes),
+             Resize(response->mutable_secret(), *size));
+  }
+}
+
+NewMaterial AgreeKeyWith(const KeyMaterial& key, const v1::AgreeRequest& request,
+                         const Algorithm& derived) {
+  ASSIGN_OR_RETURN(const Agreement* agreement, key.As<Agreement>());
+  const std::size_t size = derived.symmetric_key_bytes;
+  if (size == 0) {
+    return Error(reason::kWrongAlgorithm, "an agreed key must be symmetric, unlike ", derived.name);
+  }
+  if (!request.has_kdf()) return Error(reason::kInvalidArgument, "store_as needs kdf");
+  if (request.kdf().length() != 0 && request.kdf().length() != size) {
+    return Error(reason::kInvalidArgument, "a key of algorithm ", derived.name, " has ", size,
+                 " bytes: leave kdf.length out");
+  }
+  SecretBytes secret(size);
+  RETURN_IF_ERROR(AgreeInto(key.algorithm(), *agreement, request, secret));
+  return derived.ImportSecret(secret);
+}
+
+absl::Status EncryptWith(const KeyMaterial& key, const v1::EncryptRequest& request,
+                         std::uint32_t version, v1::EncryptResponse& response) {
+  const Algorithm& algorithm = key.algorithm();
+  ASSIGN_OR_RETURN(const Encrypter* encrypter, key.As<Encrypter>());
+  ASSIGN_OR_RETURN(const bool raw, IsRaw(request.format(), algorithm));
+  ASSIGN_OR_RETURN(CipherOptions options, ReadCipherOptions(algorithm, request));
+  if (!options.nonce.empty()) RETURN_IF_ERROR(CheckNonceSize(options.nonce, algorithm));
+  const ByteView plaintext = AsBytes(request.plaintext());
+  ASSIGN_OR_RETURN(const std::size_t sealed_size, encrypter->SealedSize(options, plaintext.size()));
+
+  const std::size_t prefix_size = raw ? 0 : kEnvelopeHeaderBytes + algorithm.nonce_bytes;
+  const MutableBytes out = Resize(response.mutable_ciphertext(), prefix_size + sealed_size);
+  const MutableBytes nonce = raw ? Resize(response.mutable_nonce(), algorithm.nonce_bytes)
+                                 : out.subspan(kEnvelopeHeaderBytes, algorithm.nonce_bytes);
+  if (!raw) {
+    out[0] = kEnvelopeMark;
+    core::StoreBigEndian(version, &out[1]);
+  }
+  if (!options.nonce.empty()) {
+    core::Copy(options.nonce, nonce);
+  } else if (!nonce.empty()) {
+    host::SystemRandom().Fill(nonce);
+  }
+  options.nonce = nonce;
+  encrypter->Seal(options, plaintext, out.subspan(prefix_size));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<std::uint32_t>> EnvelopeVersion(const Algorithm& algorithm,
+                                                             const v1::DecryptRequest& request) {
+  RETURN_IF_ERROR(algorithm.CheckOperation(kDecrypt));
+  ASSIGN_OR_RETURN(const bool raw, IsRaw(request.format(), algorithm));
+  if (raw) return std::nullopt;
+  const ByteView envelope = AsBytes(request.ciphertext());
+  if (envelope.size() < kEnvelopeHeaderBytes + algorithm.nonce_bytes ||
+      envelope[0] != kEnvelopeMark) {
+    return DecryptionFailed();
+  }
+  const auto version = core::LoadBigEndian<std::uint32_t>(&envelope[1]);
+  // No version is 0, which elsewhere stands for the primary.
+  if (version == 0) return DecryptionFailed();
+  return version;
+}
+
+absl::Status DecryptWith(const KeyMaterial& key, const v1::DecryptRequest& request,
+                         v1::DecryptResponse& response) {
+  const Algorithm& algorithm = key.algorithm();
+  ASSIGN_OR_RETURN(const Decrypter* decrypter, key.As<Decrypter>());
+  ASSIGN_OR_RETURN(CipherOptions options, ReadCipherOptions(algorithm, request));
+  ASSIGN_OR_RETURN(const auto enveloped, EnvelopeVersion(algorithm, request));
+  ByteView sealed = AsBytes(request.ciphertext());
+  if (enveloped) {
+    options.nonce = sealed.subspan(kEnvelopeHeaderBytes, algorithm.nonce_bytes);
+    sealed = sealed.subspan(kEnvelopeHeaderBytes + algorithm.nonce_bytes);
+  }
+  RETURN_IF_ERROR(CheckNonceSize(options.nonce, algorithm));
+
+  std::string* plaintext = response.mutable_plaintext();
+  const std::optional<std::size_t> size =
+      decrypter->Open(options, sealed, Resize(plaintext, sealed.size()));
+  plaintext->resize(size.value_or(0));
+  return size ? absl::OkStatus() : DecryptionFailed();
+}
+
+absl::Status DecryptionFailed() {
+  return Error(reason::kDecryptionFailed,
+               "decryption failed: the ciphertext was changed, or the key, format or associated "
+               "data is not the one that it was made with");
+}
+
+absl::Status MacWith(const KeyMaterial& key, const v1::MacRequest& request,
+                     v1::MacResponse& response) {
+  ASSIGN_OR_RETURN(const Mac* mac, key.As<Mac>());
+  response.mutable_mac()->assign(core::AsText(mac->Tag(AsBytes(request.message()))));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> VerifyMacWith(const KeyMaterial& key, const v1::VerifyMacRequest& request) {
+  ASSIGN_OR_RETURN(const Mac* mac, key.As<Mac>(kVerifyMac));
+  const core::Secret<DigestBuffer> tag = mac->Tag(AsBytes(request.message()));
+  // The verdict is the answer.
+  return core::EqualBytes(tag, AsBytes(request.mac())).Declassify();
+}
+
+}  // namespace mortise::keystore

@@ -1,0 +1,52 @@
+// Turns a request into a typed call on one key's material.
+//
+// Each function checks that the key can do the operation, and refuses every field that its
+// algorithm has no use for and every unknown enum value. It leaves to its caller the request's
+// `key`, the key's policy (`allow_caller_nonce` too), limits on size, and the response's `version`.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "keystore/algorithms/algorithm.h"
+#include "keystore/services/operations/group.h"
+#include "mortise/v1/crypto.pb.h"
+
+namespace mortise::keystore {
+
+// A public key that is not in the store.
+NewMaterial ResolvePublicKey(const v1::PublicKey& key);
+
+absl::Status SignWith(const KeyMaterial& key, const v1::SignRequest& request,
+                      v1::SignResponse& response);
+// A wrong or malformed signature is false, not an error.
+absl::StatusOr<bool> VerifyWith(const KeyMaterial& key, const v1::VerifyRequest& request);
+
+// Does not read `store_as`: such a request goes to AgreeKeyWith.
+absl::Status AgreeWith(const KeyMaterial& key, const v1::AgreeRequest& request,
+                       v1::AgreeResponse& response);
+// Makes the result a key of the symmetric algorithm `derived`.
+NewMaterial AgreeKeyWith(const KeyMaterial& key, const v1::AgreeRequest& request,
+                         const Algorithm& derived);
+
+// These two answer as the single calls would, for at most kMaxGroupSize members.
+void SignGroupWith(const KeyMaterial& key, Group<v1::SignRequest, v1::SignResponse> group);
+void AgreeGroupWith(const KeyMaterial& key, Group<v1::AgreeRequest, v1::AgreeResponse> group);
+
+// Writes the whole ciphertext in place, with the envelope header that names `version`.
+absl::Status EncryptWith(const KeyMaterial& key, const v1::EncryptRequest& request,
+                         std::uint32_t version, v1::EncryptResponse& response);
+// The key version that the request's envelope names, or nothing if its format is raw.
+absl::StatusOr<std::optional<std::uint32_t>> EnvelopeVersion(const Algorithm& algorithm,
+                                                             const v1::DecryptRequest& request);
+// Takes the request as it came, envelope header included.
+absl::Status DecryptWith(const KeyMaterial& key, const v1::DecryptRequest& request,
+                         v1::DecryptResponse& response);
+// The one error of every failed decryption, whatever its cause.
+absl::Status DecryptionFailed();
+
+absl::Status MacWith(const KeyMaterial& key, const v1::MacRequest& request,
+                     v1::MacResponse& response);
+absl::StatusOr<bool> VerifyMacWith(const KeyMaterial& key, const v1::VerifyMacRequest& request);
+
+}  // namespace mortise::keystore
