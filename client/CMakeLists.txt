@@ -18,7 +18,8 @@ file(GLOB sources CONFIGURE_DEPENDS command/*.cc)
 add_library(mortise_command STATIC ${sources})
 target_compile_definitions(mortise_command PRIVATE MORTISE_VERSION="${PROJECT_VERSION}")
 target_compile_options(mortise_command PRIVATE -Os)
-target_link_libraries(mortise_command PUBLIC Mortise::client absl::strings PRIVATE CLI11::CLI11)
+target_link_libraries(mortise_command
+  PUBLIC Mortise::client mortise_file_rule absl::strings PRIVATE CLI11::CLI11)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(mortise ${sources})

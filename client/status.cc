@@ -1,23 +1,14 @@
 #include "client/status.h"
 
-#include "absl/strings/cord.h"
+#include "common/reason.h"
 
 namespace mortise::client {
-namespace {
-
-constexpr char kReasonPayload[] = "mortise-reason";
-
-}  // namespace
 
 absl::Status Error(absl::StatusCode code, std::string_view reason, const std::string& message) {
-  absl::Status status(code, message);
-  if (!reason.empty()) status.SetPayload(kReasonPayload, absl::Cord(std::string(reason)));
-  return status;
+  return common::WithReason({code, message}, reason);
 }
 
-std::string Reason(const absl::Status& status) {
-  return std::string(status.GetPayload(kReasonPayload).value_or(absl::Cord()));
-}
+std::string Reason(const absl::Status& status) { return common::ReasonOf(status); }
 
 absl::Status StatusOf(const v1::Result& result) {
   if (!result.has_error()) return absl::OkStatus();

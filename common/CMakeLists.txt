@@ -1,7 +1,13 @@
-# What the daemon and the command-line client share, other than cryptography and the API.
+# What the daemon and its clients share, other than cryptography and the API. Mortise::client is
+# installed without these libraries, so it uses only those headers that have no source file.
 
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 add_library(mortise_toml STATIC toml.cc)
 target_include_directories(mortise_toml PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(mortise_toml
   PUBLIC absl::statusor PkgConfig::tomlplusplus PRIVATE absl::strings)
+
+add_library(mortise_file_rule STATIC destination.cc file_rule.cc protected_files.cc)
+target_compile_options(mortise_file_rule PRIVATE -Os)
+target_link_libraries(mortise_file_rule
+  PUBLIC Mortise::host absl::statusor PRIVATE absl::cord absl::strings)

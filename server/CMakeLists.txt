@@ -24,6 +24,6 @@ target_link_libraries(mortise_grpc_transport
 
 file(GLOB daemon_sources CONFIGURE_DEPENDS daemon/*.cc)
 add_executable(mortised ${daemon_sources})
-target_link_libraries(mortised PRIVATE mortise_grpc_transport)
+target_link_libraries(mortised PRIVATE mortise_file_rule mortise_grpc_transport)
 
 install(TARGETS mortised)

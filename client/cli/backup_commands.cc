@@ -8,8 +8,8 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/prompt.h"
-#include "client/command/protected_files.h"
 #include "client/seal_rpcs.h"
+#include "common/protected_files.h"
 
 namespace mortise::cli {
 namespace {
@@ -56,7 +56,7 @@ struct BackupFiles {
 // The store's id is the first field of the header, which is not encrypted.
 bool IsBackupOfAnotherStore(const Destination& place, const std::string& store_id) {
   constexpr std::size_t kBytesThroughStoreId = 64;
-  const std::string start = ReadStart(place, kBytesThroughStoreId);
+  const std::string start = common::ReadStart(place, kBytesThroughStoreId);
   return absl::StartsWith(start, "MORTISE-BACKUP") &&
          !absl::StrContains(start, Decode(store_id, Encoding::kHex).value_or(store_id));
 }

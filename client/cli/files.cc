@@ -9,9 +9,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "client/command/file_rule.h"
 #include "client/command/outcome.h"
 #include "client/command/text.h"
+#include "common/file_rule.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::cli {
@@ -22,7 +22,7 @@ constexpr std::size_t kChunkBytes = 64 << 10;
 }  // namespace
 
 absl::StatusOr<InputFile> InputFile::Open(const std::string& path) {
-  RETURN_IF_ERROR(AdmitInput(path));
+  RETURN_IF_ERROR(common::AdmitInput(path));
   if (path != "-") {
     const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (fd < 0) return FileError("read", path, errno);

@@ -3,7 +3,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/mpin_options.h"
 #include "client/cli/prompt.h"
-#include "client/command/protected_files.h"
+#include "common/protected_files.h"
 #include "core/ct/choice.h"
 
 namespace mortise::cli {
@@ -50,7 +50,7 @@ absl::StatusOr<mpin::Shares> ClientSecretToEnrol(const Arguments& arguments) {
 absl::Status CheckReplacesOnlyOwnToken(const Arguments& arguments, const OutputFile& file) {
   if (file.place().kind != Destination::Kind::kFile) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::string identity, IdentityOf(arguments));
-  std::string text = ReadStart(file.place(), mpin::kMaxFileBytes);
+  std::string text = common::ReadStart(file.place(), mpin::kMaxFileBytes);
   const absl::StatusOr<mpin::Secret> old = mpin::Secret::Parse(text, mpin::Kind::kToken);
   core::WipeBytes(core::AsMutableBytes(text));
   if (!old.ok() || (old->identity == identity && old->realm == arguments.Text("REALM"))) {

@@ -11,13 +11,12 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
+#include "common/protected_files.h"
 
 namespace mortise::cli {
 
 enum class FileRole { kNone, kInput, kOutput };
-// What an output holds. A backup, a token or a private key gives way only to its like, and a
-// new key file replaces nothing.
-enum class Contents { kOther, kBackup, kToken, kKeyFile, kAnything };
+using common::Contents;
 
 // An option if its name starts with "--", and otherwise a positional argument.
 struct Parameter {
@@ -29,7 +28,7 @@ struct Parameter {
   bool required = false;
   bool repeated = false;
 
-  // The rest is for the rule in file_rule.h.
+  // The rest is for the rule in common/file_rule.h.
   FileRole file = FileRole::kNone;
   const char* variable = nullptr;  // In the environment. It names the input if the option does not.
   Contents contents = Contents::kOther;

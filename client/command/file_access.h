@@ -2,9 +2,11 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "client/command/destination.h"
+#include "common/destination.h"
 
 namespace mortise::cli {
+
+using common::Destination;
 
 enum class Secrecy { kPublic, kSecret };
 

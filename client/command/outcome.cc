@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <system_error>
 
 #include "client/command/text.h"
 #include "client/status.h"
@@ -44,12 +43,6 @@ int ExitCode(const absl::Status& status) {
 }
 
 }  // namespace
-
-absl::Status FileError(const char* action, const std::string& path, int error) {
-  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  return {full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kInvalidArgument,
-          "cannot " + (action + (" " + path)) + ": " + std::generic_category().message(error)};
-}
 
 int Conclude(const char* program, absl::Status status, bool json) {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "common/file_error.h"
 
 namespace mortise::cli {
 
@@ -19,7 +20,6 @@ inline constexpr char kExitCodeHelp[] =
 // Also fails a command whose standard output could not be written.
 int Conclude(const char* program, absl::Status status, bool json);
 
-// A failed system call on a file: "cannot <action> <path>: <errno's text>".
-absl::Status FileError(const char* action, const std::string& path, int error);
+using common::FileError;
 
 }  // namespace mortise::cli

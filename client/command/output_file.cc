@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/command/file_rule.h"
 #include "client/command/outcome.h"
+#include "common/file_rule.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::cli {
@@ -55,7 +55,7 @@ absl::StatusOr<std::string> RenameToFirstFreeName(const std::string& from,
 }  // namespace
 
 absl::StatusOr<OutputFile> OutputFile::Create(const std::string& path, Secrecy secrecy) {
-  ASSIGN_OR_RETURN(Destination place, AdmitOutput(path));
+  ASSIGN_OR_RETURN(Destination place, common::AdmitOutput(path));
   OutputFile file(std::move(place));
   if (path == "-") {
     file.fd_ = dup(STDOUT_FILENO);

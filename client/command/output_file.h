@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/command/destination.h"
 #include "client/command/file_access.h"
+#include "common/destination.h"
 
 namespace mortise::cli {
 
@@ -14,7 +14,7 @@ namespace mortise::cli {
 // device or a file that the shell has opened is simply written to.
 class OutputFile {
  public:
-  // Fails if the rule in file_rule.h forbids the place.
+  // Fails if the rule in common/file_rule.h forbids the place.
   static absl::StatusOr<OutputFile> Create(const std::string& path, Secrecy secrecy);
   OutputFile(OutputFile&& other) noexcept;
   ~OutputFile();

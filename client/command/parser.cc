@@ -5,8 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/command/command.h"
-#include "client/command/file_rule.h"
+#include "client/command/file_arguments.h"
 #include "client/command/outcome.h"
+#include "common/file_rule.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::cli {
@@ -129,7 +130,7 @@ absl::Status ParseAndRun(const std::string& program, const Commands& commands,
 }  // namespace
 
 int Run(const char* program, const Commands& commands, int argc, char** argv) {
-  ReserveStandardStreams();
+  common::ReserveStandardStreams();
   Arguments arguments;
   const absl::Status status = ParseAndRun(program, commands, {argv + 1, argv + argc}, arguments);
   return Conclude(program, status, arguments.json());

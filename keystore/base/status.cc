@@ -1,24 +1,17 @@
 #include "keystore/base/status.h"
 
-#include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
+#include "common/reason.h"
 
 namespace mortise::keystore {
-namespace {
-
-constexpr char kReasonPayload[] = "mortise-reason";
-
-}  // namespace
 
 absl::Status internal::MakeError(const Reason& reason, const std::string& message) {
-  absl::Status status(reason.code, message);
-  status.SetPayload(kReasonPayload, absl::Cord(Piece(reason.name)));
-  return status;
+  return common::WithReason({reason.code, message}, reason.name);
 }
 
 std::string ReasonOf(const absl::Status& status) {
-  if (const auto name = status.GetPayload(kReasonPayload)) return std::string(*name);
-  return absl::StatusCodeToString(status.code());
+  const std::string name = common::ReasonOf(status);
+  return name.empty() ? absl::StatusCodeToString(status.code()) : name;
 }
 
 std::string Quote(std::string_view text) {

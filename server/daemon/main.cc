@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "common/file_rule.h"
 #include "core/host/processor.h"
 #include "keystore/algorithms/algorithm.h"
 #include "keystore/store/key_store.h"
@@ -18,7 +19,9 @@ namespace {
 
 int Fail(const absl::Status& status) {
   Log(LogLevel::kError, status.message());
-  return keystore::HasReason(status, reason::kBadConfig) ? kExitUsage : kExitFailure;
+  const bool misused = keystore::HasReason(status, reason::kBadConfig) ||
+                       keystore::ReasonOf(status) == common::kOutputConflict;
+  return misused ? kExitUsage : kExitFailure;
 }
 
 absl::Status SelectAndTestKernels() {
@@ -38,16 +41,33 @@ absl::Status SelectAndTestKernels() {
   return absl::OkStatus();
 }
 
+// For a command that runs once: its output must not land on what it reads, or on a store.
+absl::StatusOr<Config> LoadConfigAndAdmitFiles(const CommandLine& line) {
+  for (const std::string& path :
+       {line.sources.file, line.restore, line.extract_backup_key, line.passphrase_file,
+        line.private_key_file, line.backup_key_file}) {
+    RETURN_IF_ERROR(common::AdmitInput("", path));
+  }
+  RETURN_IF_ERROR(common::AdmitStandardOutputs());
+  ASSIGN_OR_RETURN(Config config, LoadConfig(line.sources));
+  for (const std::string& path : {config.key_file, config.backup_recipients, config.tls.certificate,
+                                  config.tls.private_key, config.tls.client_ca}) {
+    RETURN_IF_ERROR(common::AdmitInput("", path));
+  }
+  return config;
+}
+
 // The certificates need not exist yet, so it reads only the settings.
 absl::Status RunTask(absl::Status (*task)(const CommandLine&, const Config&),
                      const CommandLine& line) {
-  ASSIGN_OR_RETURN(const Config config, LoadConfig(line.sources));
+  ASSIGN_OR_RETURN(const Config config, LoadConfigAndAdmitFiles(line));
   ConfigureLog(config.log_level, config.log_format);
   RETURN_IF_ERROR(SelectAndTestKernels());
   return task(line, config);
 }
 
 absl::Status CheckConfig(const CommandLine& line) {
+  RETURN_IF_ERROR(LoadConfigAndAdmitFiles(line).status());
   ASSIGN_OR_RETURN(const Setup setup, Setup::Load(line.sources));
   std::printf("The settings are good: %zu rules, TCP %s.\n", setup.config.rules.size(),
               setup.tls ? "with mutual TLS" : "off");

@@ -84,7 +84,7 @@ def test_every_command_in_the_help_keeps_its_outputs_off_its_other_files(shared_
     assert len(found) >= 24
     for words, usage, outputs, inputs in found:
         for output in outputs:
-            conflicts(*words, output, shared_daemon.data_dir / "new")
+            conflicts(*words, output, shared_daemon.data_dir / "mortise.db-wal")
             conflicts(*words, output, "link", "--client-key", "input")
             for option in inputs:
                 conflicts(*words, output, "link", option, "input")
@@ -175,6 +175,51 @@ def test_nothing_lands_on_a_daemons_files(sh, new_daemon, tmp_path):
     assert (contents(), contents(box.data_dir), made.read_bytes()) == before
     sh("mortise audit verify && mortise audit show > audit-changes.jsonl", 0, box)
     sh(f"mortise random 8 --out logs/other 2> {box.data_dir}/errors")
+
+
+def test_only_the_daemons_own_names_are_refused_in_a_data_folder(sh, new_daemon):
+    data = new_daemon().init().data_dir  # No daemon runs there, so no lock tells of its logs.
+    before = contents(data)
+    for name in (
+        *("mortise.db", "mortise.db-journal", "mortise.db-reserve", "mortise.db.new"),
+        *("audit-changes.jsonl", "audit-access.0000000007.jsonl"),
+    ):
+        assert "would land on" in sh(f"mortise random 8 --out {data}/{name}", 2)
+    assert contents(data) == before
+    for name in ("seed", "mortise.db.backup", "audit-changes.txt"):
+        sh(f"mortise random 8 --out {data}/{name}; mortise random 8 >> {data}/{name}")
+        assert len((data / name).read_bytes()) == 16
+
+
+def test_the_daemons_commands_keep_their_output_off_their_inputs_and_the_store(sh, daemon):
+    fingerprint = json.loads(back_up(daemon, "--json"))["fingerprint"]
+    daemon.stop()
+    Path("settings.toml").write_text("threads = 1")
+    os.link("box", "hard")
+    mortised = shlex.join(programs.command("mortised"))
+    secrets = f"--private-key-file fleet.key --fingerprint {fingerprint}"
+    extract = f"{mortised} --extract-backup-key box {secrets}"
+    check = f"{mortised} --check --data-dir {daemon.data_dir} --key-file {daemon.key_file}"
+    before = contents(), contents(daemon.data_dir), daemon.key_file.read_bytes()
+    for line in (
+        f"{extract} >> box",
+        f"{extract} >> hard",
+        f"{extract} >> fleet.key",
+        f"{extract} >> {daemon.data_dir}/mortise.db",
+        f"{check} >> {daemon.data_dir}/mortise.db",
+        f"{check} >> {daemon.key_file}",
+        f"{check} --passphrase-file - < input >> input",
+        f"{mortised} --restore box {secrets} --data-dir new --key-file new.key >> box",
+        f"{mortised} --init --data-dir new --passphrase-file input >> input",
+        f"{mortised} --check-config --config settings.toml >> settings.toml",
+        f"{mortised} --check-config --backup-recipients fleet.pem >> fleet.pem",
+    ):
+        assert "would land on" in sh(line, 2), line
+    sh(f"{extract} >> box 2>&1", 2)
+    assert (contents(), contents(daemon.data_dir), daemon.key_file.read_bytes()) == before
+    sh(f"{extract} > box.key && {check} > {daemon.data_dir}/report 2>&1")
+    assert len(bytes.fromhex(Path("box.key").read_text())) == 32
+    assert "all are intact" in (daemon.data_dir / "report").read_text()
 
 
 def test_an_output_that_cannot_be_written_is_found_before_the_call(cli, new_key):

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace mortise::cli {
+namespace mortise::common {
 
 struct Destination {
   enum class Kind {
@@ -38,4 +38,4 @@ struct Destination {
   std::optional<struct stat> existing;  // Nothing for a free name.
 };
 
-}  // namespace mortise::cli
+}  // namespace mortise::common

@@ -1,4 +1,4 @@
-#include "client/command/protected_files.h"
+#include "common/protected_files.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -8,12 +8,12 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "core/ct/choice.h"
 #include "core/ct/secret.h"
 #include "core/host/key_file_mark.h"
 
-namespace mortise::cli {
+namespace mortise::common {
 namespace {
 
 constexpr char kStoreName[] = "mortise.db";
@@ -38,11 +38,27 @@ bool IsLocked(const std::filesystem::path& path) {
   return locked;
 }
 
-// An audit folder may be shared, as /var/log is, so only the logs' own names count.
-bool IsNamedAsLiveAuditLog(const Destination& place) {
-  for (const std::string stem : {"audit-changes.", "audit-access."}) {
-    if (absl::StartsWith(place.target.filename().native(), stem)) {
-      return IsLocked(place.folder() / (stem + "jsonl"));
+bool IsInDataFolder(const Destination& place) {
+  return access((place.folder() / kStoreName).c_str(), F_OK) == 0;
+}
+
+// The store, its companions, and the store that --init is building.
+bool IsNamedAsStore(absl::string_view name) {
+  if (!absl::ConsumePrefix(&name, kStoreName)) return false;
+  absl::ConsumePrefix(&name, ".new");
+  return name.empty() || name == "-journal" || name == "-reserve" || name == "-wal" ||
+         name == "-shm";
+}
+
+// A log is STEM.jsonl, and its retired files are STEM.NUMBER.jsonl. Outside a data folder the name
+// counts only while a daemon writes that log, since a user may give it to a copy.
+bool IsAuditLog(const Destination& place) {
+  const std::string name = place.target.filename();
+  for (const std::string stem : {"audit-changes", "audit-access"}) {
+    absl::string_view number = name;
+    if (absl::ConsumePrefix(&number, stem) && absl::ConsumeSuffix(&number, ".jsonl") &&
+        number.find_first_not_of(".0123456789") == number.npos) {
+      return IsInDataFolder(place) || IsLocked(place.folder() / (stem + ".jsonl"));
     }
   }
   return false;
@@ -60,16 +76,10 @@ bool IsKeyFile(const Destination& place) {
 
 }  // namespace
 
-bool IsInDataFolder(const Destination& place) {
-  return place.StoresBytes() && access((place.folder() / kStoreName).c_str(), F_OK) == 0;
-}
-
 std::optional<std::string> DescribeDaemonFile(const Destination& place) {
   if (place.existing && !S_ISREG(place.existing->st_mode)) return std::nullopt;
-  if (absl::StartsWith(place.target.filename().native(), kStoreName) && IsInDataFolder(place)) {
-    return "a store";
-  }
-  if (IsNamedAsLiveAuditLog(place)) return "a daemon's audit log";
+  if (IsNamedAsStore(place.target.filename().native()) && IsInDataFolder(place)) return "a store";
+  if (IsAuditLog(place)) return "a daemon's audit log";
   if (IsKeyFile(place)) return "a store's key file";
   // A file does not tell where its other names are.
   if (place.existing && place.existing->st_nlink > 1) {
@@ -103,4 +113,4 @@ std::string ReadStart(const Destination& place, std::size_t count) {
   return start;
 }
 
-}  // namespace mortise::cli
+}  // namespace mortise::common

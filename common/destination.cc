@@ -1,4 +1,4 @@
-#include "client/command/destination.h"
+#include "common/destination.h"
 
 #include <linux/magic.h>
 #include <sys/vfs.h>
@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <utility>
 
-#include "client/command/outcome.h"
+#include "common/file_error.h"
 
-namespace mortise::cli {
+namespace mortise::common {
 namespace {
 
 // A link there stands for an open file, and not for the path that it shows.
@@ -73,4 +73,4 @@ bool Destination::StoresBytes() const {
   return !existing || S_ISREG(existing->st_mode) || S_ISBLK(existing->st_mode);
 }
 
-}  // namespace mortise::cli
+}  // namespace mortise::common

@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 
-#include "client/command/command.h"
-#include "client/command/destination.h"
+#include "common/destination.h"
 
-namespace mortise::cli {
+namespace mortise::common {
 
-// Whether a store lies beside it.
-bool IsInDataFolder(const Destination& place);
+// What an output holds. A backup, a token or a private key may be replaced only by another of its
+// kind, and a new key file replaces nothing.
+enum class Contents { kOther, kBackup, kToken, kKeyFile, kAnything };
 
 // What it is to a daemon, such as "a store's key file". Nothing for any other file.
 std::optional<std::string> DescribeDaemonFile(const Destination& place);
@@ -23,4 +23,4 @@ std::optional<std::string> DescribeIrreplaceable(const Destination& place, Conte
 // wipes them if they may be secret.
 std::string ReadStart(const Destination& place, std::size_t count);
 
-}  // namespace mortise::cli
+}  // namespace mortise::common
