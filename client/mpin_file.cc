@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/text.h"
 #include "core/ct/choice.h"
 #include "core/encoding/hex.h"
 #include "core/host/status_macros.h"
@@ -54,7 +55,7 @@ absl::Status CheckFirstLine(const std::string& rest, Kind wanted) {
 
 // Text around the file's own lines is skipped, as a mail would add it. `point` comes last.
 absl::StatusOr<FileFields> SplitFile(absl::string_view text, Kind wanted) {
-  absl::ConsumePrefix(&text, "\xef\xbb\xbf");
+  text = common::WithoutByteOrderMark(text);
   FileFields fields;
   bool begun = false;
   for (absl::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {

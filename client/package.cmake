@@ -1,11 +1,12 @@
 # `cmake --install build/release --component client` adds Mortise::client to the core's package.
 
 set_target_properties(mortise_client PROPERTIES EXPORT_NAME client)
+set_target_properties(mortise_pem PROPERTIES EXPORT_NAME pem)
 set_target_properties(mortise_proto PROPERTIES EXPORT_NAME proto)
 target_compile_features(mortise_client INTERFACE cxx_std_17)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/mortise)
-install(TARGETS mortise_client mortise_proto EXPORT MortiseClient
+install(TARGETS mortise_client mortise_pem mortise_proto EXPORT MortiseClient
   COMPONENT client INCLUDES DESTINATION ${headers})
 install(EXPORT MortiseClient NAMESPACE Mortise:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Mortise
   COMPONENT client)

@@ -1,37 +1,24 @@
 #include "client/tls_files.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
-#include <openssl/ssl.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <system_error>
-#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "core/host/pem_blocks.h"
+#include "common/openssl.h"
+#include "common/pem_blocks.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::client {
 namespace {
 
 constexpr std::size_t kMaxPemBytes = std::size_t{1} << 20;
-
-struct FreeTlsObject {
-  void operator()(BIO* p) const { BIO_free(p); }
-  void operator()(EVP_PKEY* p) const { EVP_PKEY_free(p); }
-  void operator()(SSL_CTX* p) const { SSL_CTX_free(p); }
-  void operator()(X509* p) const { X509_free(p); }
-};
-template <class T>
-using TlsObject = std::unique_ptr<T, FreeTlsObject>;
-using TlsCertificates = std::vector<TlsObject<X509>>;
 
 template <class... Pieces>
 absl::Status BadTlsFile(const Pieces&... pieces) {
@@ -44,7 +31,7 @@ std::string AbsolutePath(const std::string& path) {
   return failure ? path : absolute.string();
 }
 
-absl::StatusOr<std::string> ReadPem(const std::string& path) {
+absl::StatusOr<std::string> ReadTlsFile(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string pem(kMaxPemBytes + 1, '\0');
   file.read(pem.data(), static_cast<std::streamsize>(pem.size()));
@@ -56,32 +43,23 @@ absl::StatusOr<std::string> ReadPem(const std::string& path) {
   return pem.substr(0, size);
 }
 
-TlsObject<BIO> PemReader(std::string_view pem) {
-  return TlsObject<BIO>(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
-}
-
-int RefusePassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) {
-  return -1;
-}
-
-bool HoldsCertificate(const host::PemBlock& block) {
+bool HoldsCertificate(const common::PemBlock& block) {
   return block.IsCertificate() || block.label == "TRUSTED CERTIFICATE";
 }
 
 // All the certificates, or none if a block is cut or damaged.
-TlsCertificates DecodeCertificates(const host::PemBlocks& blocks) {
-  TlsCertificates certificates;
+openssl::Certificates DecodeCertificates(const common::PemBlocks& blocks) {
+  openssl::Certificates certificates;
   if (blocks.has_damaged_block) return certificates;
-  for (const host::PemBlock& block : blocks.whole) {
+  for (const common::PemBlock& block : blocks.whole) {
     if (!HoldsCertificate(block)) continue;
-    certificates.emplace_back(
-        PEM_read_bio_X509_AUX(PemReader(block.text).get(), nullptr, RefusePassphrase, nullptr));
+    certificates.emplace_back(openssl::ReadPem(PEM_read_bio_X509_AUX, openssl::Reader(block.text)));
     if (!certificates.back()) return {};
   }
   return certificates;
 }
 
-absl::Status CheckOnlyCertificates(const std::string& path, const host::PemBlocks& blocks) {
+absl::Status CheckOnlyCertificates(const std::string& path, const common::PemBlocks& blocks) {
   // Without a certificate, it is the wrong file or an unfinished one.
   if (std::none_of(blocks.whole.begin(), blocks.whole.end(), HoldsCertificate)) {
     return absl::OkStatus();
@@ -94,12 +72,12 @@ absl::Status CheckOnlyCertificates(const std::string& path, const host::PemBlock
                     ", which a client cannot honour: give it a file with only CA certificates");
 }
 
-absl::StatusOr<std::string> RootsOf(const std::string& path, const host::PemBlocks& blocks) {
+absl::StatusOr<std::string> RootsOf(const std::string& path, const common::PemBlocks& blocks) {
   if (DecodeCertificates(blocks).empty()) {
     return BadTlsFile(path, " holds no CA certificate in PEM, or one that is cut or damaged");
   }
   std::string roots;
-  for (const host::PemBlock& block : blocks.whole) roots.append(block.text).append("\n");
+  for (const common::PemBlock& block : blocks.whole) roots.append(block.text).append("\n");
   return roots;
 }
 
@@ -112,10 +90,10 @@ TlsFiles::TlsFiles(const Options& options)
 
 absl::Status TlsFiles::Refresh() {
   const absl::Cleanup leave_no_error = [] { ERR_clear_error(); };
-  const absl::StatusOr<std::string> text = ReadPem(ca_path_);
+  const absl::StatusOr<std::string> text = ReadTlsFile(ca_path_);
   fault_ = text.status();
   if (text.ok()) {
-    const host::PemBlocks blocks = host::FindPemBlocks(*text);
+    const common::PemBlocks blocks = common::FindPemBlocks(*text);
     RETURN_IF_ERROR(CheckOnlyCertificates(ca_path_, blocks));
     absl::StatusOr<std::string> roots = RootsOf(ca_path_, blocks);
     fault_ = roots.status();
@@ -127,16 +105,16 @@ absl::Status TlsFiles::Refresh() {
 
 // gRPC reports every fault in these files as a failure to connect, so OpenSSL is asked first.
 absl::Status TlsFiles::RefreshOwnPair() {
-  ASSIGN_OR_RETURN(std::string chain_pem, ReadPem(certificate_path_));
-  ASSIGN_OR_RETURN(std::string key_pem, ReadPem(key_path_));
-  const TlsObject<SSL_CTX> trial(SSL_CTX_new(TLS_client_method()));
+  ASSIGN_OR_RETURN(std::string chain_pem, ReadTlsFile(certificate_path_));
+  ASSIGN_OR_RETURN(std::string key_pem, ReadTlsFile(key_path_));
+  const openssl::Owned<SSL_CTX> trial(SSL_CTX_new(TLS_client_method()));
   if (!trial) return absl::InternalError("OpenSSL cannot make a TLS context");
-  const TlsCertificates chain = DecodeCertificates(host::FindPemBlocks(chain_pem));
+  const openssl::Certificates chain = DecodeCertificates(common::FindPemBlocks(chain_pem));
   if (chain.empty() || SSL_CTX_use_certificate(trial.get(), chain[0].get()) != 1) {
     return BadTlsFile(certificate_path_, " holds no usable certificate in PEM");
   }
-  const TlsObject<EVP_PKEY> key(
-      PEM_read_bio_PrivateKey(PemReader(key_pem).get(), nullptr, RefusePassphrase, nullptr));
+  const openssl::Owned<EVP_PKEY> key(
+      openssl::ReadPem(PEM_read_bio_PrivateKey, openssl::Reader(key_pem)));
   if (!key || X509_check_private_key(chain[0].get(), key.get()) != 1) {
     return BadTlsFile(key_path_, " is not the unencrypted PEM key of ", certificate_path_);
   }

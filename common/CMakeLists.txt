@@ -1,5 +1,8 @@
-# What the daemon and its clients share, other than cryptography and the API. Mortise::client is
-# installed without these libraries, so it uses only those headers that have no source file.
+# What the daemon and its clients share, other than cryptography and the API. Of these libraries,
+# only mortise_pem is installed with Mortise::client.
+
+add_library(mortise_pem STATIC pem_blocks.cc)
+target_include_directories(mortise_pem PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 add_library(mortise_toml STATIC toml.cc)

@@ -12,7 +12,7 @@ add_library(mortise_server STATIC ${sources})
 target_compile_definitions(mortise_server PUBLIC MORTISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mortise_server
   PUBLIC mortise_keystore mortise_toml absl::inlined_vector PkgConfig::server_libraries
-  PRIVATE CLI11::CLI11 OpenSSL::SSL spdlog::spdlog)
+  PRIVATE CLI11::CLI11 mortise_pem OpenSSL::SSL spdlog::spdlog)
 
 file(GLOB transport_sources CONFIGURE_DEPENDS transport/grpc/*.cc)
 mortise_compile_protos(${PROJECT_SOURCE_DIR} health_messages health_stubs

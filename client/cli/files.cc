@@ -12,6 +12,7 @@
 #include "client/command/outcome.h"
 #include "client/command/text.h"
 #include "common/file_rule.h"
+#include "common/text.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::cli {
@@ -101,7 +102,7 @@ absl::StatusOr<std::string> InputFile::ReadLine(std::size_t limit) {
       unread_.append(chunk, got);
       continue;
     }
-    std::string line = WithoutByteOrderMark(unread_.substr(0, end));
+    std::string line = common::WithoutByteOrderMark(unread_.substr(0, end));
     unread_.erase(0, end + 1);
     ++line_number_;
     absl::StripAsciiWhitespace(&line);

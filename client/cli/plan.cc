@@ -2,36 +2,36 @@
 
 #include <google/protobuf/util/field_mask_util.h>
 #include <google/protobuf/util/message_differencer.h>
-#include <openssl/x509.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "client/cli/files.h"
 #include "client/cli/key_policy.h"
 #include "client/cli/key_view.h"
 #include "client/keyfile/key_file.h"
+#include "common/openssl.h"
 #include "core/ct/secret.h"
+#include "core/encoding/x509.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::cli {
 namespace {
 
 using google::protobuf::FieldDescriptor;
-using OwnedPublicKey = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
+using OwnedPublicKey = openssl::Owned<EVP_PKEY>;
 
 // SubjectPublicKeyInfo, a certificate or PKCS#1. Null for anything else, a private key too.
-OwnedPublicKey ParsePublicKey(const std::string& der) {
-  const auto size = static_cast<long>(der.size());
-  const unsigned char* cursor = nullptr;
-  const auto start = [&] { return &(cursor = core::AsBytes(der).data()); };
-  EVP_PKEY* key = d2i_PUBKEY(nullptr, start(), size);
-  if (X509* certificate = key == nullptr ? d2i_X509(nullptr, start(), size) : nullptr) {
-    key = X509_get_pubkey(certificate);
-    X509_free(certificate);
+OwnedPublicKey ParsePublicKey(const std::string& encoded) {
+  core::ByteView der = core::AsBytes(encoded);
+  if (core::Certificate certificate;
+      core::ParseCertificate(der, certificate) == core::DecodeError::kNone) {
+    der = certificate.public_key;
   }
-  if (key == nullptr) key = d2i_PublicKey(EVP_PKEY_RSA, nullptr, start(), size);
-  return {key, EVP_PKEY_free};
+  const auto size = static_cast<long>(der.size());
+  const unsigned char* cursor = der.data();
+  if (OwnedPublicKey key{d2i_PUBKEY(nullptr, &cursor, size)}) return key;
+  cursor = der.data();
+  return OwnedPublicKey(d2i_PublicKey(EVP_PKEY_RSA, nullptr, &cursor, size));
 }
 
 absl::StatusOr<v1::ImportKeyRequest> ReadPublicKeyFile(const std::string& path,

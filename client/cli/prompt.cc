@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "client/cli/files.h"
 #include "client/command/text.h"
+#include "common/text.h"
 #include "core/ct/secret.h"
 #include "core/host/status_macros.h"
 
@@ -29,9 +30,9 @@ bool HasTerminal() {
 absl::StatusOr<std::string> ReadPassword(const Arguments& arguments, const std::string& file_option,
                                          const std::string& prompt) {
   if (arguments.Has(file_option)) {
-    ASSIGN_OR_RETURN(std::string line, ReadFile(arguments.Text(file_option), kMaxPasswordBytes));
-    line.resize(std::min(line.find_first_of("\r\n"), line.size()));
-    return WithoutByteOrderMark(std::move(line));
+    ASSIGN_OR_RETURN(std::string contents,
+                     ReadFile(arguments.Text(file_option), kMaxPasswordBytes));
+    return common::PassphraseInFile(std::move(contents));
   }
   if (!HasTerminal()) {
     return absl::InvalidArgumentError("there is no terminal to ask at: give " + file_option);

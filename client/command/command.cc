@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "client/command/text.h"
+#include "common/text.h"
 
 namespace mortise::cli {
 namespace {
@@ -52,7 +53,7 @@ std::optional<absl::Duration> ParseDuration(const std::string& text) {
 Parameter Flag(const char* name, const char* help) { return {name, "", help, nullptr}; }
 
 Parameter Text(const char* name, const char* placeholder, const char* help) {
-  return Checked(name, placeholder, help, "text in UTF-8", IsUtf8);
+  return Checked(name, placeholder, help, "text in UTF-8", common::IsUtf8);
 }
 
 Parameter Path(const char* name, const char* help, const char* placeholder) {

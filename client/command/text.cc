@@ -5,35 +5,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "common/text.h"
 
 namespace mortise::cli {
 namespace {
-
-struct Character {
-  char32_t code;
-  std::size_t bytes;
-};
-
-std::optional<Character> CharacterAt(const std::string& text, std::size_t at) {
-  const auto byte = [&](std::size_t i) -> char32_t { return static_cast<unsigned char>(text[i]); };
-  const char32_t lead = byte(at);
-  if (lead < 0x80) return Character{lead, 1};
-  const std::size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || bytes > text.size() - at) return std::nullopt;
-  char32_t code = lead & (0x7fU >> bytes);
-  for (std::size_t i = 1; i < bytes; ++i) {
-    if ((byte(at + i) & 0xc0) != 0x80) return std::nullopt;
-    code = code << 6 | (byte(at + i) & 0x3f);
-  }
-  constexpr char32_t kLeast[] = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < kLeast[bytes] || code > 0x10ffff || surrogate) return std::nullopt;
-  return Character{code, bytes};
-}
 
 // The C0 and C1 controls, and the marks that break a line or turn its direction.
 bool IsControl(char32_t code) {
@@ -56,7 +32,7 @@ std::string Encode(const std::string& bytes, Encoding encoding) {
 
 std::optional<std::string> Decode(const std::string& encoded, Encoding encoding) {
   if (encoding == Encoding::kBinary) return encoded;
-  std::string text = WithoutByteOrderMark(encoded);
+  std::string text = common::WithoutByteOrderMark(encoded);
   text.erase(std::remove_if(text.begin(), text.end(), absl::ascii_isspace), text.end());
   if (encoding == Encoding::kHex) {
     if (text.size() % 2 != 0 || !std::all_of(text.begin(), text.end(), absl::ascii_isxdigit)) {
@@ -69,24 +45,10 @@ std::optional<std::string> Decode(const std::string& encoded, Encoding encoding)
   return std::nullopt;
 }
 
-std::string WithoutByteOrderMark(std::string text) {
-  if (absl::StartsWith(text, "\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
-}
-
-bool IsUtf8(const std::string& text) {
-  for (std::size_t at = 0; at < text.size();) {
-    const std::optional<Character> character = CharacterAt(text, at);
-    if (!character) return false;
-    at += character->bytes;
-  }
-  return true;
-}
-
 std::string Printable(const std::string& text) {
   std::string shown;
   for (std::size_t at = 0; at < text.size();) {
-    const std::optional<Character> character = CharacterAt(text, at);
+    const std::optional<common::Character> character = common::CharacterAt(text, at);
     if (character && !IsControl(character->code)) {
       shown.append(text, at, character->bytes);
       at += character->bytes;

@@ -14,9 +14,7 @@ enum class Encoding { kBinary, kHex, kBase64 };
 std::string Encode(const std::string& bytes, Encoding encoding);
 // Skips white space and a byte-order mark in text, and takes either alphabet of base64.
 std::optional<std::string> Decode(const std::string& encoded, Encoding encoding);
-std::string WithoutByteOrderMark(std::string text);
 
-bool IsUtf8(const std::string& text);
 // Writes as \xNN whatever a terminal would act on, and whatever is not UTF-8.
 std::string Printable(const std::string& text);
 // Printable as it is, but for its tabs and line ends.

@@ -64,7 +64,6 @@ inline const unsigned char* Unsigned(absl::string_view bytes) {
 // Without UTF-16 or a byte order mark, in trimmed lines that end in LF. Nothing for a file with
 // control characters.
 std::optional<SecretString> AsCleanText(absl::string_view contents);
-bool IsUtf8(absl::string_view text);
 std::optional<SecretString> DecodeHex(absl::string_view text);
 // Either alphabet, padded or not.
 std::optional<SecretString> DecodeBase64(absl::string_view text);

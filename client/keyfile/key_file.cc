@@ -4,6 +4,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "client/keyfile/forms.h"
+#include "common/text.h"
 #include "mortise/v1/keys.pb.h"
 
 namespace mortise::client {
@@ -102,7 +103,7 @@ absl::StatusOr<Material> Detect(absl::string_view contents, absl::string_view al
   if (absl::StrContains(*text, "-----BEGIN ")) return FromDer(ReadPem(*text, options));
   if (IsOpenSshPublic(*text)) return FromDer(ReadOpenSshPublic(*text));
   // Random bytes may lack control characters, but are hardly ever UTF-8.
-  if (!IsUtf8(*text)) return Bare(contents);
+  if (!common::IsUtf8(*text)) return Bare(contents);
   return ReadBareText(contents, *text, algorithm, options);
 }
 

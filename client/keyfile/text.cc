@@ -7,11 +7,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "client/keyfile/forms.h"
+#include "common/text.h"
 
 namespace mortise::client::keyfile {
 namespace {
 
-std::optional<SecretString> ToUtf8(absl::string_view contents, const char* encoding) {
+std::optional<SecretString> FromUtf16(absl::string_view contents) {
   SecretString input(contents);
   SecretString text;
   text.resize(2 * input.size());  // A unit of UTF-16 grows to three bytes at most.
@@ -19,7 +20,7 @@ std::optional<SecretString> ToUtf8(absl::string_view contents, const char* encod
   char* out = text.data();
   std::size_t in_left = input.size();
   std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
@@ -41,8 +42,7 @@ std::optional<SecretString> AsCleanText(absl::string_view contents) {
   // Windows PowerShell's ">" writes UTF-16.
   const bool utf16 =
       absl::StartsWith(contents, "\xff\xfe") || absl::StartsWith(contents, "\xfe\xff");
-  const std::optional<SecretString> utf8 =
-      utf16 ? ToUtf8(contents, "UTF-16") : SecretString(contents);
+  const std::optional<SecretString> utf8 = utf16 ? FromUtf16(contents) : SecretString(contents);
   if (!utf8) return std::nullopt;
   const auto is_binary = [](unsigned char c) { return c < ' ' && !absl::ascii_isspace(c); };
   if (std::any_of(utf8->begin(), utf8->end(), is_binary)) return std::nullopt;
@@ -54,13 +54,11 @@ std::optional<SecretString> AsCleanText(absl::string_view contents) {
     rest.remove_prefix(line.size());
     absl::ConsumePrefix(&rest, "\r");
     absl::ConsumePrefix(&rest, "\n");
-    absl::ConsumePrefix(&line, "\xef\xbb\xbf");  // On any line, as files get concatenated.
+    line = common::WithoutByteOrderMark(line);  // On any line, as files get concatenated.
     absl::StrAppend(&text, absl::StripAsciiWhitespace(line), "\n");
   }
   return text;
 }
-
-bool IsUtf8(absl::string_view text) { return ToUtf8(text, "UTF-8").has_value(); }
 
 std::optional<SecretString> DecodeHex(absl::string_view text) {
   text = absl::StripAsciiWhitespace(text);

@@ -47,12 +47,4 @@ absl::Status CheckSize(std::string_view what, std::size_t size, std::size_t limi
   return Error(reason::kLimitExceeded, what, " may be at most ", limit, " bytes, not ", size);
 }
 
-// Protobuf writes any string, but reads back only UTF-8.
-bool IsUtf8(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; })) return true;
-  v1::Key probe;
-  probe.set_name(std::string(text));
-  return probe.ParseFromString(probe.SerializeAsString());
-}
-
 }  // namespace mortise::keystore

@@ -17,6 +17,5 @@ absl::Status Authorize(const Caller& caller, Right right, std::string_view key_n
 absl::Status AuthorizeOnStore(const Caller& caller, Right right);
 
 absl::Status CheckSize(std::string_view what, std::size_t size, std::size_t limit);
-bool IsUtf8(std::string_view text);
 
 }  // namespace mortise::keystore

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "common/text.h"
 #include "core/ct/choice.h"
 #include "core/encoding/hex.h"
 #include "core/host/key_file_mark.h"
@@ -40,7 +41,7 @@ absl::Status WriteAndSync(const Descriptor& file, const Path& path, core::ByteVi
 
 // Its time shows only how much was trimmed, which is no part of the secret.
 core::ByteView Trim(core::ByteView text) {
-  const core::ByteView mark = core::AsBytes("\xef\xbb\xbf");
+  const core::ByteView mark = core::AsBytes(common::kByteOrderMark);
   if (text.size() >= mark.size() && core::EqualBytes(text.first(mark.size()), mark).Declassify()) {
     text = text.subspan(mark.size());
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "common/text.h"
 #include "keystore/algorithms/algorithm.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
@@ -92,7 +93,7 @@ absl::Status CheckLabels(const Labels& labels) {
     RETURN_IF_ERROR(CheckSize("a label's name", name.size(), kMaxLabelNameSize));
     RETURN_IF_ERROR(CheckSize("a label's value", value.size(), kMaxLabelValueSize));
     // Any other would damage its key's record.
-    if (!IsUtf8(name) || !IsUtf8(value)) {
+    if (!common::IsUtf8(name) || !common::IsUtf8(value)) {
       return Error(reason::kInvalidArgument, "labels must be UTF-8");
     }
     if (name == kIdLabel && (value.empty() || value.size() % 2 != 0 ||

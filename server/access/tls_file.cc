@@ -1,19 +1,15 @@
 #include "server/access/tls_file.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
 
-#include "core/host/pem_blocks.h"
+#include "common/pem_blocks.h"
 #include "server/base/system.h"
 
 namespace mortise::server::x509 {
 namespace {
 
-Owned<BIO> Reader(std::string_view bytes) {
-  return Owned<BIO>(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
-}
-
-int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*context*/) { return -1; }
+using openssl::Reader;
+using openssl::ReadPem;
 
 // Takes the object at the start of `bytes` off them, if it is of this type.
 template <class T>
@@ -51,19 +47,18 @@ absl::Status AddDer(const std::string& path, std::string_view bytes, FileContent
   return absl::OkStatus();
 }
 
-absl::Status AddPem(const std::string& path, const host::PemBlock& block, FileContent& content) {
+absl::Status AddPem(const std::string& path, const common::PemBlock& block, FileContent& content) {
   const Owned<BIO> reader = Reader(block.text);
   if (block.IsCertificate()) {
-    content.certificates.emplace_back(
-        PEM_read_bio_X509(reader.get(), nullptr, NoPassphrase, nullptr));
+    content.certificates.emplace_back(ReadPem(PEM_read_bio_X509, reader));
     return content.certificates.back() ? absl::OkStatus() : Damaged(path);
   }
   if (block.label == "X509 CRL") {
-    content.crls.emplace_back(PEM_read_bio_X509_CRL(reader.get(), nullptr, NoPassphrase, nullptr));
+    content.crls.emplace_back(ReadPem(PEM_read_bio_X509_CRL, reader));
     return content.crls.back() ? absl::OkStatus() : Damaged(path);
   }
   if (block.label.find("PRIVATE KEY") != block.label.npos) {
-    Owned<EVP_PKEY> key(PEM_read_bio_PrivateKey(reader.get(), nullptr, NoPassphrase, nullptr));
+    Owned<EVP_PKEY> key(ReadPem(PEM_read_bio_PrivateKey, reader));
     if (key) return AddKey(path, std::move(key), content);
     if (block.text.find("ENCRYPTED") == block.text.npos) return Damaged(path);
     return Error(reason::kBadConfig, path, " is encrypted: decrypt it with `openssl pkey`");
@@ -75,14 +70,14 @@ absl::Status AddPem(const std::string& path, const host::PemBlock& block, FileCo
 }
 
 absl::Status AddAll(const std::string& path, std::string_view bytes, FileContent& content) {
-  const host::PemBlocks blocks = host::FindPemBlocks(bytes);
+  const common::PemBlocks blocks = common::FindPemBlocks(bytes);
   if (blocks.has_damaged_block) return Damaged(path);
   if (blocks.whole.empty()) return AddDer(path, bytes, content);
   if (blocks.has_binary) {
     return Error(reason::kBadConfig, path, " has binary data beside its PEM: convert that to PEM, ",
                  "as `openssl crl -inform DER` does for a CRL");
   }
-  for (const host::PemBlock& block : blocks.whole) RETURN_IF_ERROR(AddPem(path, block, content));
+  for (const common::PemBlock& block : blocks.whole) RETURN_IF_ERROR(AddPem(path, block, content));
   return absl::OkStatus();
 }
 
@@ -131,8 +126,8 @@ Certificates ParseCertificates(std::string_view pem) {
   Certificates certificates;
   if (pem.empty()) return certificates;
   const Owned<BIO> reader = Reader(pem);
-  while (X509* next = PEM_read_bio_X509(reader.get(), nullptr, NoPassphrase, nullptr)) {
-    certificates.emplace_back(next);
+  while (Owned<X509> next = ReadPem(PEM_read_bio_X509, reader)) {
+    certificates.push_back(std::move(next));
   }
   ERR_clear_error();
   return certificates;

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "absl/strings/match.h"
+#include "common/text.h"
 #include "keystore/base/reasons.h"
 #include "keystore/custody/custody.h"
 #include "keystore/services/backup/restore.h"
@@ -24,11 +24,9 @@ absl::StatusOr<std::string> ReadNamedFile(const std::string& path) {
   return Error(keystore::reason::kInvalidArgument, path, " is empty");
 }
 
-// As the command-line client reads one: the first line, without a byte-order mark.
 absl::StatusOr<std::string> ReadPassphrase(const CommandLine& line) {
   ASSIGN_OR_RETURN(std::string text, ReadNamedFile(line.passphrase_file));
-  text.resize(std::min(text.find_first_of("\r\n"), text.size()));
-  if (absl::StartsWith(text, "\xef\xbb\xbf")) text.erase(0, 3);
+  text = common::PassphraseInFile(std::move(text));
   if (!text.empty() || line.passphrase_file.empty()) return text;
   return Error(keystore::reason::kInvalidArgument, "the first line of ", line.passphrase_file,
                " is empty, and should be the passphrase");

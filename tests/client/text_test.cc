@@ -1,5 +1,7 @@
 #include "client/command/text.h"
 
+#include "common/text.h"
+
 #include <gtest/gtest.h>
 
 namespace mortise::cli {
@@ -15,8 +17,8 @@ TEST(TextTest, EscapesWhatATerminalWouldActOn) {
 TEST(TextTest, KnowsMalformedUtf8) {
   for (const char* text : {"\x80", "\xc3", "\xc0\x80", "\xe0\x80\x80", "\xed\xa0\x80",
                            "\xf4\x90\x80\x80", "\xf8\x88\x80\x80", "\xe2\x28\xa1"}) {
-    EXPECT_FALSE(IsUtf8(text)) << Printable(text);
-    EXPECT_TRUE(IsUtf8(Printable(text)));
+    EXPECT_FALSE(common::IsUtf8(text)) << Printable(text);
+    EXPECT_TRUE(common::IsUtf8(Printable(text)));
   }
 }
 

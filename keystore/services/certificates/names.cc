@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "common/text.h"
 #include "core/encoding/x509.h"
 #include "keystore/algorithms/der_text.h"
 #include "keystore/base/checks.h"
@@ -81,7 +82,7 @@ absl::StatusOr<std::string> EncodeAttribute(const std::string& name, const std::
     return BadSubject(type.name, " must have 1 to ", type.most, " characters, not ", length);
   }
   const auto fits = [&](unsigned char c) { return FitsString(type.tag, c); };
-  if (!std::all_of(value.begin(), value.end(), fits) || !IsUtf8(value)) {
+  if (!std::all_of(value.begin(), value.end(), fits) || !common::IsUtf8(value)) {
     return BadSubject(Quote(value), " has a character that ", type.name, " cannot hold");
   }
   return DerSequence(DerOid(type.oid) + Der(type.tag, value));

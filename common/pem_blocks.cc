@@ -1,15 +1,16 @@
-#include "core/host/pem_blocks.h"
+#include "common/pem_blocks.h"
 
 #include <algorithm>
 #include <optional>
 #include <string>
 
-namespace mortise::host {
+#include "common/text.h"
+
+namespace mortise::common {
 namespace {
 
 constexpr std::string_view kDashes = "-----";
 constexpr std::string_view kBegin = "-----BEGIN ";
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kMaxLabelBytes = 64;
 
 bool IsControl(char c) { return static_cast<unsigned char>(c) < ' ' && (c < '\t' || c > '\r'); }
@@ -52,4 +53,4 @@ PemBlocks FindPemBlocks(std::string_view file) {
   }
 }
 
-}  // namespace mortise::host
+}  // namespace mortise::common

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace mortise::host {
+namespace mortise::common {
 
 struct PemBlock {
   std::string_view label;  // "X509 CRL". Printable, and short enough for a message.
@@ -23,4 +23,4 @@ struct PemBlocks {
 
 PemBlocks FindPemBlocks(std::string_view file);
 
-}  // namespace mortise::host
+}  // namespace mortise::common
