@@ -1,10 +1,11 @@
-# Reads users' key files for the CLI. OpenSSL opens the encrypted forms.
+# Reads users' key files for the CLI. OpenSSL opens the encrypted forms, with Botan for OpenSSH's.
 
 find_package(nlohmann_json CONFIG REQUIRED)
+pkg_check_modules(botan REQUIRED IMPORTED_TARGET botan-2)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(mortise_keyfile STATIC ${sources})
 target_include_directories(mortise_keyfile PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(mortise_keyfile
   PUBLIC mortise_proto absl::status absl::statusor
-  PRIVATE absl::strings nlohmann_json::nlohmann_json OpenSSL::Crypto ${CMAKE_DL_LIBS})
+  PRIVATE absl::strings nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::botan)

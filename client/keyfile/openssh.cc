@@ -1,5 +1,5 @@
 // OpenSSH's key files: RFC 4251's strings, laid out as its PROTOCOL.key says.
-#include <dlfcn.h>
+#include <botan/ffi.h>
 #include <openssl/evp.h>
 
 #include <cstdint>
@@ -72,27 +72,17 @@ Der ReadKey(WireReader reader, bool is_private) {
   return reader.ok() ? Unsupported("the OpenSSH key type", type) : Damaged();
 }
 
-// OpenSSL lacks this KDF, and Botan has it. Botan is loaded only now, so that a gateway which
-// imports no such key needs neither the package nor the time that loading it takes.
+// OpenSSL lacks this KDF, and Botan has it.
 absl::StatusOr<SecretString> BcryptKdf(const SecretString& password, WireReader parameters,
                                        std::size_t size) {
   const absl::string_view salt = parameters.String();
   const std::uint32_t rounds = parameters.Number();
-  // botan_pwdhash, of Botan's stable C interface.
-  using PasswordHash =
-      int(const char* name, std::size_t, std::size_t, std::size_t, char* out, std::size_t,
-          const char* password, std::size_t, const char* salt, std::size_t);
-  void* botan = dlopen("libbotan-2.so.19", RTLD_NOW);
-  void* function = botan == nullptr ? nullptr : dlsym(botan, "botan_pwdhash");
-  if (function == nullptr) {
-    return absl::FailedPreconditionError(
-        "opening an encrypted OpenSSH key needs the package libbotan-2-19: install it");
-  }
   SecretString derived;
   derived.resize(size);
-  if (!parameters.ok() || reinterpret_cast<PasswordHash*>(function)(
-                              "Bcrypt-PBKDF", rounds, 0, 0, derived.data(), size, password.c_str(),
-                              password.size(), salt.data(), salt.size()) != 0) {
+  if (!parameters.ok() ||
+      botan_pwdhash("Bcrypt-PBKDF", rounds, 0, 0, reinterpret_cast<std::uint8_t*>(derived.data()),
+                    size, password.c_str(), password.size(),
+                    reinterpret_cast<const std::uint8_t*>(salt.data()), salt.size()) != 0) {
     return WrongPassword();
   }
   return derived;

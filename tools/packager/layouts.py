@@ -20,7 +20,7 @@ from packager.target import (
 
 DEPLOY = ROOT / "deploy"
 # Opened at run time, and so named by no binary.
-LOADED_LATER = {"libtss2-tcti-device.so.0", "libbotan-2.so.19"}
+LOADED_LATER = {"libtss2-tcti-device.so.0"}
 LIBPQ = "libpq.so.5"
 
 
