@@ -14,16 +14,17 @@ add_subdirectory(pkcs11)
 
 # The command line's frame, which mortise-load shares. Neither it nor the commands are ever hot, so
 # they are built for size, which also builds fastest.
+find_package(nlohmann_json CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS command/*.cc)
 add_library(mortise_command STATIC ${sources})
 target_compile_definitions(mortise_command PRIVATE MORTISE_VERSION="${PROJECT_VERSION}")
 target_compile_options(mortise_command PRIVATE -Os)
 target_link_libraries(mortise_command
-  PUBLIC Mortise::client mortise_file_rule absl::strings PRIVATE CLI11::CLI11)
+  PUBLIC Mortise::client mortise_file_rule absl::strings nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(mortise ${sources})
 target_compile_options(mortise PRIVATE -Os)
-find_package(nlohmann_json CONFIG REQUIRED)
 target_link_libraries(mortise PRIVATE mortise_command mortise_keyfile Mortise::host OpenSSL::Crypto
-  nlohmann_json::nlohmann_json mortise_toml)
+  mortise_toml)

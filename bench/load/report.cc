@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "client/command/json.h"
 #include "client/command/text.h"
 
 namespace mortise::load {
@@ -69,29 +70,27 @@ void PrintAsTable(const Settings& settings, const Outcome& outcome) {
 }
 
 void PrintAsJson(const Settings& settings, const Outcome& outcome) {
-  std::vector<std::pair<std::string, std::string>> latency, reasons;
+  cli::Json latency, reasons = cli::Json::object();
   for (const auto& [name, thousandths] : kQuantiles) {
-    latency.emplace_back(name, StrFormat("%.1f", Microseconds(outcome, thousandths)));
+    latency[name] = cli::ToTenths(Microseconds(outcome, thousandths));
   }
-  for (const auto& [reason, kind] : outcome.failures.by_reason) {
-    reasons.emplace_back(reason, StrCat(kind.count));
-  }
-  cli::Print(cli::JsonObject({{"operation", cli::JsonString(settings.operation)},
-                              {"algorithm", cli::JsonString(settings.algorithm)},
-                              {"size", StrCat(settings.size)},
-                              {"concurrency", StrCat(settings.concurrency)},
-                              {"connections", StrCat(settings.connections)},
-                              {"batch", StrCat(settings.batch)},
-                              {"pipeline", StrCat(settings.pipeline)},
-                              {"rate", StrCat(settings.rate)},
-                              {"seconds", StrFormat("%.6f", outcome.seconds)},
-                              {"calls", StrCat(outcome.latency.total())},
-                              {"operations", StrCat(outcome.operations)},
-                              {"unsent", StrCat(outcome.unsent)},
-                              {"operations_per_second", StrFormat("%.1f", Throughput(outcome))},
-                              {"latency_us", cli::JsonObject(latency)},
-                              {"errors", StrCat(outcome.failures.total)},
-                              {"errors_by_reason", cli::JsonObject(reasons)}}));
+  for (const auto& [reason, kind] : outcome.failures.by_reason) reasons[reason] = kind.count;
+  cli::PrintJson({{"operation", settings.operation},
+                  {"algorithm", settings.algorithm},
+                  {"size", settings.size},
+                  {"concurrency", settings.concurrency},
+                  {"connections", settings.connections},
+                  {"batch", settings.batch},
+                  {"pipeline", settings.pipeline},
+                  {"rate", settings.rate},
+                  {"seconds", outcome.seconds},
+                  {"calls", outcome.latency.total()},
+                  {"operations", outcome.operations},
+                  {"unsent", outcome.unsent},
+                  {"operations_per_second", cli::ToTenths(Throughput(outcome))},
+                  {"latency_us", latency},
+                  {"errors", outcome.failures.total},
+                  {"errors_by_reason", reasons}});
 }
 
 }  // namespace mortise::load

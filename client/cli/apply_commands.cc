@@ -9,6 +9,7 @@
 #include "client/cli/options.h"
 #include "client/cli/plan.h"
 #include "client/cli/prompt.h"
+#include "client/command/json.h"
 
 namespace mortise::cli {
 namespace {
@@ -22,16 +23,13 @@ absl::Status Prefixed(const std::string& context, const absl::Status& status) {
 
 void PrintPlan(const Arguments& arguments, const std::vector<Step>& plan) {
   std::vector<Row> rows = {{"ACTION", "KEY", "DETAILS"}};
-  std::vector<std::string> json;
+  Json steps = Json::array();
   for (const Step& step : plan) {
     rows.push_back({kActionNames[step.action], step.key, absl::StrJoin(step.details, "; ")});
-    std::vector<std::string> details = step.details;
-    for (std::string& detail : details) detail = JsonString(detail);
-    json.push_back(JsonObject({{"action", JsonString(kActionNames[step.action])},
-                               {"key", JsonString(step.key)},
-                               {"details", JsonArray(details)}}));
+    steps.push_back(
+        {{"action", kActionNames[step.action]}, {"key", step.key}, {"details", step.details}});
   }
-  arguments.json() ? Print(JsonObject({{"plan", JsonArray(json)}})) : PrintTable(rows);
+  arguments.json() ? PrintJson({{"plan", steps}}) : PrintTable(rows);
   std::fflush(stdout);
 }
 

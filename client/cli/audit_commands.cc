@@ -5,6 +5,7 @@
 #include "client/cli/audit_check.h"
 #include "client/cli/commands.h"
 #include "client/cli/options.h"
+#include "client/command/json.h"
 
 namespace mortise::cli {
 namespace {
@@ -80,22 +81,20 @@ std::vector<std::string> ListFindings(const Findings& findings) {
 }
 
 std::string AuditCheckAsJson(const AuditCheck& check) {
-  std::vector<std::pair<std::string, std::string>> logs;
+  Json logs = Json::object();
   for (const auto& [log, chain] : check.chains()) {
-    logs.emplace_back(log, JsonObject({{"lines", std::to_string(chain.lines)},
-                                       {"first", std::to_string(chain.first)},
-                                       {"last", std::to_string(chain.last)},
-                                       {"hash", JsonString(chain.hash)}}));
+    logs[log] = {
+        {"lines", chain.lines}, {"first", chain.first}, {"last", chain.last}, {"hash", chain.hash}};
   }
   const auto list = [](const Findings& findings) {
     std::vector<std::string> lines = ListFindings(findings);
-    for (std::string& line : lines) line = JsonString(Printable(line));
-    return JsonArray(lines);
+    for (std::string& line : lines) line = Printable(line);
+    return lines;
   };
-  return JsonObject({{"valid", check.problems().count == 0 ? "true" : "false"},
-                     {"logs", JsonObject(logs)},
-                     {"problems", list(check.problems())},
-                     {"warnings", list(check.warnings())}});
+  return JsonLine({{"valid", check.problems().count == 0},
+                   {"logs", logs},
+                   {"problems", list(check.problems())},
+                   {"warnings", list(check.warnings())}});
 }
 
 void PrintAuditCheck(const AuditCheck& check) {

@@ -8,6 +8,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/prompt.h"
+#include "client/command/json.h"
 #include "client/seal_rpcs.h"
 #include "common/protected_files.h"
 
@@ -83,17 +84,15 @@ absl::StatusOr<BackupFiles> CommitBackup(OutputFile& file, const std::string& st
 
 std::string BackupReportAsJson(const v1::BeginBackupResponse& backup,
                                const v1::ReadBackupResponse& saved, const BackupFiles& files) {
-  std::vector<std::string> bound;
-  for (const std::string& name : saved.device_bound_keys()) bound.push_back(JsonString(name));
-  std::vector<std::string> damaged;
-  for (const auto& record : saved.damaged_records()) damaged.push_back(ToJson(record));
-  return JsonObject({{"store_id", JsonString(backup.store_id())},
-                     {"fingerprint", JsonString(backup.fingerprint())},
-                     {"keys_saved", std::to_string(saved.keys_saved())},
-                     {"device_bound_keys", JsonArray(bound)},
-                     {"damaged_records", JsonArray(damaged)},
-                     {"file", JsonString(files.written)},
-                     {"kept_file", JsonString(files.kept)}});
+  Json damaged = Json::array();
+  for (const auto& record : saved.damaged_records()) damaged.push_back(Json::parse(ToJson(record)));
+  return JsonLine({{"store_id", backup.store_id()},
+                   {"fingerprint", backup.fingerprint()},
+                   {"keys_saved", saved.keys_saved()},
+                   {"device_bound_keys", saved.device_bound_keys()},
+                   {"damaged_records", damaged},
+                   {"file", Printable(files.written)},
+                   {"kept_file", Printable(files.kept)}});
 }
 
 std::string BackupReportAsText(const v1::BeginBackupResponse& backup,

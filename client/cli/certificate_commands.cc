@@ -4,6 +4,7 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/key_view.h"
+#include "client/command/json.h"
 #include "client/keyfile/key_file.h"
 
 namespace mortise::cli {
@@ -98,15 +99,14 @@ absl::Status ListChains(const Arguments& arguments) {
     PrintTable(rows);
     return absl::OkStatus();
   }
-  std::vector<std::string> entries;
-  entries.reserve(rows.size());
+  Json entries = Json::array();
   for (const Row& row : rows) {
-    entries.push_back(JsonObject({{"expire_time", JsonString(row[0])},
-                                  {"name", JsonString(row[1])},
-                                  {"version", row[2]},
-                                  {"primary", row[3].empty() ? "false" : "true"}}));
+    entries.push_back({{"expire_time", row[0]},
+                       {"name", row[1]},
+                       {"version", std::stoul(row[2])},
+                       {"primary", !row[3].empty()}});
   }
-  Print(JsonObject({{"certificates", JsonArray(entries)}}));
+  PrintJson({{"certificates", entries}});
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
+#include "client/command/json.h"
 
 namespace mortise::cli {
 namespace {
@@ -29,7 +30,7 @@ absl::Status Algorithms(const Arguments& arguments) {
 absl::Status Health(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const client::Client daemon, Connect(arguments));
   RETURN_IF_ERROR(daemon.CheckHealth());
-  Print(arguments.json() ? JsonObject({{"status", JsonString("SERVING")}}) : "serving");
+  Print(arguments.json() ? JsonLine({{"status", "SERVING"}}) : "serving");
   return absl::OkStatus();
 }
 

@@ -9,6 +9,7 @@
 #include "absl/time/clock.h"
 #include "client/cli/commands.h"
 #include "client/cli/key_view.h"
+#include "client/command/json.h"
 
 namespace mortise::cli {
 namespace {
@@ -125,8 +126,7 @@ absl::Status Jwt(const Arguments& arguments) {
   request.mutable_key()->set_name(key.name());
   request.mutable_key()->set_version(arguments.Number("--version", key.primary_version()));
   ASSIGN_OR_RETURN(const std::string id, VersionIdOf(daemon, key, request.key().version()));
-  const std::string header = JsonObject(
-      {{"alg", JsonString(algorithm.name)}, {"kid", JsonString(id)}, {"typ", JsonString("JWT")}});
+  const std::string header = JsonLine({{"alg", algorithm.name}, {"kid", id}, {"typ", "JWT"}});
   request.set_message(absl::WebSafeBase64Escape(header) + "." + absl::WebSafeBase64Escape(claims));
   v1::SignatureOptions& options = *request.mutable_options();
   options.set_hash(algorithm.hash);
@@ -136,15 +136,13 @@ absl::Status Jwt(const Arguments& arguments) {
 
   const std::string token =
       request.message() + "." + absl::WebSafeBase64Escape(response.signature());
-  const std::string line = arguments.json()
-                               ? JsonObject({{"token", JsonString(token)}, {"kid", JsonString(id)}})
-                               : token;
+  const std::string line = arguments.json() ? JsonLine({{"token", token}, {"kid", id}}) : token;
   return WriteFile(arguments.Text("--out", "-"), line + "\n", Secrecy::kSecret);
 }
 
 absl::Status Jwks(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const client::Client daemon, Connect(arguments));
-  std::vector<std::string> entries;
+  Claims entries = Claims::array();
   std::set<std::string> ids;
   for (const std::string& name : arguments.All("KEY")) {
     ASSIGN_OR_RETURN(const v1::Key key, daemon.GetKey(name));
@@ -165,10 +163,10 @@ absl::Status Jwks(const Arguments& arguments) {
       entry["kid"] = version.id();
       entry["alg"] = algorithm.name;
       entry["use"] = "sig";
-      entries.push_back(entry.dump());
+      entries.push_back(std::move(entry));
     }
   }
-  return WriteFile(arguments.Text("--out", "-"), JsonObject({{"keys", JsonArray(entries)}}) + "\n",
+  return WriteFile(arguments.Text("--out", "-"), Claims{{"keys", entries}}.dump() + "\n",
                    Secrecy::kPublic);
 }
 

@@ -1,4 +1,5 @@
 // mortise key: making, showing, changing and deleting whole keys.
+#include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/key_policy.h"
 #include "client/cli/key_view.h"
@@ -70,7 +71,9 @@ absl::Status List(const Arguments& arguments) {
     }
   }));
   if (arguments.json()) {
-    Print(JsonObject({{"keys", JsonArray(json)}}));
+    // Each key is JSON already, and a tree of a large store's keys would take several times the
+    // memory.
+    Print(R"({"keys":[)" + absl::StrJoin(json, ",") + "]}");
   } else if (!arguments.Has("--names")) {
     PrintTable(rows);
   }

@@ -1,6 +1,7 @@
 #include "client/cli/mpin_options.h"
 
 #include "absl/strings/str_cat.h"
+#include "client/command/json.h"
 
 namespace mortise::cli {
 
@@ -56,10 +57,9 @@ absl::Status WriteMPinFile(const Arguments& arguments, const client::mpin::Secre
   const std::string path = arguments.Text("--out");
   if (path == "-") return absl::OkStatus();
   const std::string kind(client::mpin::NameOf(secret.kind));
-  Print(arguments.json() ? JsonObject({{"kind", JsonString(kind)},
-                                       {"curve", JsonString(std::string(secret.curve->name))},
-                                       {"file", JsonString(path)}})
-                         : Printable("wrote the " + kind + " to " + path));
+  Print(arguments.json()
+            ? JsonLine({{"kind", kind}, {"curve", secret.curve->name}, {"file", Printable(path)}})
+            : Printable("wrote the " + kind + " to " + path));
   return absl::OkStatus();
 }
 

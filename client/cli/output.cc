@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include "client/command/json.h"
 #include "core/ct/secret.h"
 
 namespace mortise::cli {
@@ -25,7 +26,7 @@ std::string ToJson(const google::protobuf::Message& message) {
   options.preserve_proto_field_names = true;
   std::string json;
   const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
-  return status.ok() ? json : JsonObject({{"unprintable", JsonString(status.ToString())}});
+  return status.ok() ? json : JsonLine({{"unprintable", status.ToString()}});
 }
 
 absl::Status Report(const Arguments& arguments, const google::protobuf::Message& response,

@@ -6,6 +6,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/prompt.h"
+#include "client/command/json.h"
 #include "client/seal_rpcs.h"
 #include "core/host/key_file_mark.h"
 #include "core/host/system_random.h"
@@ -17,7 +18,7 @@ constexpr std::size_t kMaxProtectorFileBytes = 8 << 10;
 
 absl::Status ShowFingerprint(const Arguments& arguments) {
   ASSIGN_OR_RETURN(const auto status, Call(arguments, v1::GetStatusRequest()));
-  Print(arguments.json() ? JsonObject({{"fingerprint", JsonString(status.fingerprint())}})
+  Print(arguments.json() ? JsonLine({{"fingerprint", status.fingerprint()}})
                          : status.fingerprint());
   return absl::OkStatus();
 }

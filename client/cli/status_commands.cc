@@ -11,6 +11,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
 #include "client/cli/vitals.h"
+#include "client/command/json.h"
 #include "client/seal_rpcs.h"
 
 namespace mortise::cli {
@@ -54,7 +55,7 @@ absl::Status ShowMetrics(const Arguments& arguments) {
     std::string labels;
     for (const auto& [label, value] :
          std::map<std::string, std::string>(sample.labels().begin(), sample.labels().end())) {
-      absl::StrAppend(&labels, labels.empty() ? "{" : ",", label, "=", JsonString(value));
+      absl::StrAppend(&labels, labels.empty() ? "{" : ",", label, "=", JsonLine(value));
     }
     Print(Printable(absl::StrFormat("%s%s%s %.15g", sample.name(), labels,
                                     labels.empty() ? "" : "}", sample.value())));
@@ -70,23 +71,20 @@ std::string LatencyText(double seconds) {
 void PrintTraffic(const TrafficTable& table, double seconds, bool json) {
   std::vector<Row> rows = {
       {"OPERATION", "ALGORITHM", "OK/S", "FAILED/S", "REFUSED/S", "P50", "P99"}};
-  std::vector<std::string> objects;
+  Json objects = Json::array();
   const auto rate = [&](double count) { return absl::StrFormat("%.1f", count / seconds); };
-  const auto bound = [](double value) {
-    return std::isfinite(value) ? absl::StrCat(value) : "null";
-  };
   for (const auto& [kind, t] : table) {
     rows.push_back({kind.first, kind.second, rate(t.done), rate(t.failed), rate(t.refused),
                     LatencyText(t.Quantile(0.5)), LatencyText(t.Quantile(0.99))});
-    objects.push_back(JsonObject({{"operation", JsonString(kind.first)},
-                                  {"algorithm", JsonString(kind.second)},
-                                  {"ok_per_second", rate(t.done)},
-                                  {"failed_per_second", rate(t.failed)},
-                                  {"refused_per_second", rate(t.refused)},
-                                  {"p50_seconds", bound(t.Quantile(0.5))},
-                                  {"p99_seconds", bound(t.Quantile(0.99))}}));
+    objects.push_back({{"operation", kind.first},
+                       {"algorithm", kind.second},
+                       {"ok_per_second", ToTenths(t.done / seconds)},
+                       {"failed_per_second", ToTenths(t.failed / seconds)},
+                       {"refused_per_second", ToTenths(t.refused / seconds)},
+                       {"p50_seconds", t.Quantile(0.5)},
+                       {"p99_seconds", t.Quantile(0.99)}});
   }
-  json ? Print(JsonObject({{"traffic", JsonArray(objects)}})) : PrintTable(rows);
+  json ? PrintJson({{"traffic", objects}}) : PrintTable(rows);
 }
 
 absl::Status Top(const Arguments& arguments) {

@@ -4,6 +4,7 @@
 
 #include "client/cli/output.h"
 #include "client/cli/stream_format.h"
+#include "client/command/json.h"
 #include "core/ct/secret.h"
 #include "core/host/system_random.h"
 
@@ -14,9 +15,7 @@ absl::Status FinishStream(const Arguments& arguments, OutputFile& output, std::u
                           std::uint64_t bytes) {
   RETURN_IF_ERROR(output.Commit());
   if (!arguments.json()) return absl::OkStatus();
-  Print(JsonObject({{"format", JsonString("stream")},
-                    {"version", std::to_string(version)},
-                    {"plaintext_bytes", std::to_string(bytes)}}));
+  PrintJson({{"format", "stream"}, {"version", version}, {"plaintext_bytes", bytes}});
   return absl::OkStatus();
 }
 

@@ -13,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
+#include "client/command/json.h"
 #include "client/command/outcome.h"
 #include "client/command/text.h"
 #include "core/host/status_macros.h"
@@ -139,7 +140,10 @@ absl::StatusOr<std::vector<PemFile>> MakeFiles(const std::filesystem::path& fold
 }
 
 void Explain(const std::filesystem::path& folder, const std::string& client) {
-  const auto quoted = [&](const std::string& name) { return JsonString(folder / name); };
+  // TOML reads JSON's strings, but not the surrogate pairs that JsonLine would write.
+  const auto quoted = [&](const std::string& name) {
+    return Json(Printable(folder / name)).dump();
+  };
   Print("# Made a trial CA. Add this to the daemon's config, and narrow the rule:");
   Print("[tls]\nlisten = \"127.0.0.1:9743\"");
   Print("certificate = " + quoted("server.pem"));
@@ -176,12 +180,12 @@ absl::Status TrialCa(const Arguments& arguments) {
     }
     ASSIGN_OR_RETURN(OutputFile output, OutputFile::Create(file.path, file.secrecy));
     wholes.push_back({&outputs.emplace_back(std::move(output)), &file.text});
-    paths.push_back(JsonString(file.path));
+    paths.push_back(Printable(file.path));
   }
   RETURN_IF_ERROR(OutputFile::CommitTogether(wholes));
 
   if (arguments.json()) {
-    Print(JsonObject({{"files", JsonArray(paths)}}));
+    PrintJson({{"files", paths}});
   } else {
     Explain(folder, clients.front());
   }

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "client/command/json.h"
 #include "client/command/text.h"
 #include "client/status.h"
 
@@ -53,10 +54,9 @@ int Conclude(const char* program, absl::Status status, bool json) {
   if (json) {
     const std::string code = absl::StatusCodeToString(status.code());
     const std::string reason = client::Reason(status);
-    const std::string error = JsonObject({{"code", JsonString(code)},
-                                          {"reason", JsonString(reason.empty() ? code : reason)},
-                                          {"message", JsonString(message)}});
-    Note(JsonObject({{"error", error}}));
+    Note(JsonLine(
+        {{"error",
+          {{"code", code}, {"reason", reason.empty() ? code : reason}, {"message", message}}}}));
   } else {
     Note(program + (": " + message));
   }

@@ -64,21 +64,6 @@ bool IsPlainText(const std::string& text) {
   return Printable(flat) == flat;
 }
 
-std::string JsonString(const std::string& text) {
-  return "\"" + absl::StrReplaceAll(Printable(text), {{"\\", "\\\\"}, {"\"", "\\\""}}) + "\"";
-}
-
-std::string JsonObject(const std::vector<std::pair<std::string, std::string>>& members) {
-  const auto format = [](std::string* out, const auto& member) {
-    absl::StrAppend(out, JsonString(member.first), ":", member.second);
-  };
-  return "{" + absl::StrJoin(members, ",", format) + "}";
-}
-
-std::string JsonArray(const std::vector<std::string>& values) {
-  return "[" + absl::StrJoin(values, ",") + "]";
-}
-
 void Print(const std::string& line) { WriteLine(line, stdout); }
 
 void Note(const std::string& line) {

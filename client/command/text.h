@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace mortise::cli {
@@ -19,11 +18,6 @@ std::optional<std::string> Decode(const std::string& encoded, Encoding encoding)
 std::string Printable(const std::string& text);
 // Printable as it is, but for its tabs and line ends.
 bool IsPlainText(const std::string& text);
-
-std::string JsonString(const std::string& text);
-// The values are JSON already.
-std::string JsonObject(const std::vector<std::pair<std::string, std::string>>& members);
-std::string JsonArray(const std::vector<std::string>& values);
 
 // A line on standard output, and on standard error.
 void Print(const std::string& line);
