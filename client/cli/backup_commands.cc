@@ -1,12 +1,9 @@
 // The command that saves a backup.
-#include <unistd.h>
-
-#include <cstdio>
-
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
+#include "client/cli/progress.h"
 #include "client/cli/prompt.h"
 #include "client/command/json.h"
 #include "client/seal_rpcs.h"
@@ -30,21 +27,20 @@ absl::StatusOr<v1::BeginBackupRequest> BackupRequestOf(const Arguments& argument
 }
 
 // Writes the pieces to the file, and gives all else that they say, merged.
-absl::StatusOr<v1::ReadBackupResponse> SavePieces(const client::Client& daemon,
+absl::StatusOr<v1::ReadBackupResponse> SavePieces(const Arguments& arguments,
+                                                  const client::Client& daemon,
                                                   const v1::BeginBackupResponse& backup,
                                                   OutputFile& file) {
-  const bool watched = isatty(STDERR_FILENO) != 0;
+  Progress progress(arguments, "saved", /*total_bytes=*/std::nullopt);
   v1::ReadBackupRequest request;
   request.set_backup_id(backup.backup_id());
   v1::ReadBackupResponse all;
   for (; !all.last(); request.set_piece(request.piece() + 1)) {
     ASSIGN_OR_RETURN(v1::ReadBackupResponse piece, daemon.Call(request));
     RETURN_IF_ERROR(file.Write(piece.data()));
+    progress.Advance(piece.data().size());
     piece.clear_data();
     all.MergeFrom(piece);
-    if (!watched) continue;
-    const std::string progress = absl::StrCat(all.keys_saved(), " of ", backup.keys(), " keys\r");
-    std::fputs(all.last() ? "\033[K" : progress.c_str(), stderr);
   }
   return all;
 }
@@ -120,7 +116,7 @@ absl::Status SaveBackup(const Arguments& arguments) {
   if (file.IsTerminal()) return absl::InvalidArgumentError("a backup is binary: name a file");
   ASSIGN_OR_RETURN(const client::Client daemon, Connect(arguments));
   ASSIGN_OR_RETURN(const v1::BeginBackupResponse backup, daemon.Call(request));
-  ASSIGN_OR_RETURN(const v1::ReadBackupResponse saved, SavePieces(daemon, backup, file));
+  ASSIGN_OR_RETURN(const v1::ReadBackupResponse saved, SavePieces(arguments, daemon, backup, file));
   const bool whole = saved.damaged_records().empty();
   ASSIGN_OR_RETURN(const BackupFiles files, CommitBackup(file, backup.store_id(), whole));
 

@@ -47,7 +47,6 @@ class Commitment {
 
   const Identity& identity() const { return identity_; }
   bool with_permits() const { return with_permits_; }
-  bool wants_session_key() const { return z_.has_value(); }
 
  private:
   friend class Proof;

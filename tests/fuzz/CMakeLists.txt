@@ -4,7 +4,6 @@ target_link_libraries(mortise_fuzz_targets
   PUBLIC mortise_grpc_transport mortise_records OpenSSL::Crypto)
 
 add_executable(fuzz_test replay_test.cc)
-target_compile_definitions(fuzz_test PRIVATE MORTISE_FINDINGS="${CMAKE_CURRENT_SOURCE_DIR}/findings")
 target_link_libraries(fuzz_test PRIVATE mortise_fuzz_targets mortise_test_support)
 add_test(NAME fuzz_test COMMAND fuzz_test --gtest_brief=1)
 

@@ -5,20 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from packager.target import NATIVE, PROGRAMS, VERSION, Target, output
+from packager.helps import helps
+from packager.target import NATIVE, PROGRAMS, VERSION, Target
 
 
 def _escaped(text: str) -> str:
     text = text.replace("\\", r"\e").replace("-", r"\-").replace("'", r"\(aq")
     return re.sub(r"(?m)^\.", r"\\&.", text)
-
-
-def _helps(program: Path, *command: str) -> Iterator[tuple[str, str]]:
-    text = output(program, *command, "--help")
-    yield " ".join([program.name, *command]), text
-    listing = text.partition("Subcommands:\n")[2].split("\n\n")[0]
-    for name in re.findall(r"(?m)^  (\S+)", listing):
-        yield from _helps(program, *command, name)
 
 
 def _body(text: str) -> Iterator[str]:
@@ -37,7 +30,7 @@ def _body(text: str) -> Iterator[str]:
 def write_pages(folder: Path) -> None:
     for name in PROGRAMS:
         section = 8 if name == "mortised" else 1
-        (_, own), *commands = _helps(Target(NATIVE).folder / "bin" / name)
+        (_, own), *commands = helps([str(Target(NATIVE).folder / "bin" / name)])
         lines = [f'.TH {name.upper()} {section} "" "Mortise {VERSION}"', ".SH NAME"]
         lines += [_escaped(f"{name} - {own.splitlines()[0]}"), ".SH DESCRIPTION", *_body(own)]
         lines += [".SH COMMANDS"] * bool(commands)

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from packager.helps import helps
 
 from harness import programs
 from harness.shell import shell
@@ -31,7 +32,7 @@ openssl genpkey -algorithm ed25519 -aes128 -pass file:password.txt -out locked.p
 
 def examples(program):
     found = []
-    for command, text in programs.helps(program):
+    for command, text in helps(programs.command(program)):
         own = re.findall(r"^  (.+)", text.split("Examples:\n")[1].split("\n\n")[0], re.MULTILINE)
         assert own, command
         found += own

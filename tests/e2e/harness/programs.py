@@ -4,10 +4,9 @@ MORTISE_BIN names their folder, and MORTISE_EMULATOR a command to put in front o
 """
 
 import os
-import re
 import shlex
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -56,12 +55,3 @@ def run(
         + result.stderr.decode(errors="replace")
     )
     return result
-
-
-def helps(program: str, *words: str) -> Iterator[tuple[str, str]]:
-    """The name and the help of this command, and then those of the commands under it."""
-    text = run(program, *words, "--help").stdout.decode()
-    yield " ".join([program, *words]), text
-    listing = text.partition("Subcommands:\n")[2].split("\n\n")[0]
-    for subcommand in re.findall(r"(?m)^  (\S+)", listing):
-        yield from helps(program, *words, subcommand)

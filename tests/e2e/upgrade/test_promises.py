@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from packager.helps import helps
 
 from harness import programs
 from harness.shell import shell
@@ -77,7 +78,7 @@ def test_an_old_database(old, postgres, new_daemon, use):
 
 
 def words_of_help(program):
-    for name, text in programs.helps(program):
+    for name, text in helps(programs.command(program)):
         yield name
         yield from (f"{name} {flag}" for flag in re.findall(r"(?m)^  (--[\w-]+)", text))
 

@@ -13,6 +13,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from packager.helps import helps
 
 from harness import programs
 from harness.keys import openssl
@@ -62,7 +63,7 @@ def access(path):
 
 def commands_with_files():
     """From the help: each command's words with its required arguments, and its file options."""
-    for name, text in programs.helps("mortise"):
+    for name, text in helps(programs.command("mortise")):
         options = re.findall(r"(?m)^  (--[\w-]+) FILE", text)
         if outputs := [option for option in options if option in OUTPUT_OPTIONS]:
             usage = re.search(r"Usage: .*\[OPTIONS\](.*)", text)[1].replace("...", "").split()
