@@ -39,8 +39,8 @@ absl::StatusOr<Credentials> Credentials::OfPeer(const Descriptor& connection) {
     groups.resize(size / sizeof(gid_t));
     have_groups = read_groups();
   }
-  // Linux before 4.13 tells only the primary group. Rules only grant, so fewer groups are safe.
-  groups.resize(have_groups ? size / sizeof(gid_t) : 0);
+  if (!have_groups) return SystemError("cannot tell the groups of who connected");
+  groups.resize(size / sizeof(gid_t));
   groups.push_back(peer.gid);
   std::sort(groups.begin(), groups.end());
   groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
