@@ -41,16 +41,12 @@ class Resealer {
 
  private:
   absl::Status Add(Records::Reader& reader, const RowName& name, Change& change) {
+    ASSIGN_OR_RETURN(std::optional<KeyRow> row, reader.snapshot().Row(name));
+    if (!row || !Renew(reader.root_keys(), name, row->sealed)) return absl::OkStatus();
     if (name.part.empty()) {
-      ASSIGN_OR_RETURN(std::optional<KeyRow> row, reader.snapshot().Key(name.key_name));
-      if (row && Renew(reader.root_keys(), name, row->sealed))
-        change.keys.push_back(*std::move(row));
-      return absl::OkStatus();
-    }
-    ASSIGN_OR_RETURN(std::optional<std::string> sealed,
-                     reader.snapshot().Part(name.key_name, name.part));
-    if (sealed && Renew(reader.root_keys(), name, *sealed)) {
-      change.parts.push_back({name.key_name, name.part, *std::move(sealed)});
+      change.keys.push_back(*std::move(row));
+    } else {
+      change.parts.push_back({name.key_name, name.part, std::move(row->sealed)});
     }
     return absl::OkStatus();
   }

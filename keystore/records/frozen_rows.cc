@@ -95,12 +95,10 @@ absl::StatusOr<std::vector<RowName>> FrozenRows::NamesAfter(Records::Reader& rea
 
 absl::StatusOr<std::optional<std::string>> FrozenRows::ReadSealed(Records::Reader& reader,
                                                                   const RowName& name) const {
-  absl::StatusOr<std::optional<KeyRow>> row = std::nullopt;
-  if (reader.listed() != nullptr && gap_.ok()) {
-    row = reader.listed()->Row(name);
-  } else {
-    row = FindUnlistedRow(reader.raw(), reader.root_keys(), name);
-  }
+  absl::StatusOr<std::optional<KeyRow>> row =
+      reader.listed() != nullptr && gap_.ok()
+          ? reader.listed()->Row(name)
+          : FindUnlistedRow(reader.raw(), reader.root_keys(), name);
   if (absl::IsDataLoss(row.status())) return std::optional<std::string>("");
   RETURN_IF_ERROR(row.status());
   return row->has_value() ? std::optional(std::move((*row)->sealed)) : std::nullopt;

@@ -42,13 +42,6 @@ std::vector<std::string> IndexEntries(const KeyRow& key) {
 
 bool IsMark(std::string_view part) { return part.substr(0, kMarkPrefix.size()) == kMarkPrefix; }
 
-absl::StatusOr<std::optional<KeyRow>> RawRow(RawSnapshot& snapshot, const RowName& name) {
-  if (name.part.empty()) return snapshot.Key(name.key_name);
-  ASSIGN_OR_RETURN(std::optional<std::string> sealed, snapshot.Part(name.key_name, name.part));
-  if (!sealed) return std::nullopt;
-  return std::optional(KeyRow{name.key_name, *std::move(sealed), std::nullopt, ""});
-}
-
 }  // namespace
 
 bool OpensUnder::operator()(const RowName& name, std::string_view sealed) const {
@@ -60,7 +53,7 @@ absl::StatusOr<std::optional<KeyRow>> FindUnlistedRow(RawSnapshot& snapshot, con
                                                       const RowName& name) {
   const OpensUnder opens{keys};
   ASSIGN_OR_RETURN(std::vector<KeyRow> rows, snapshot.Strays(name, opens));
-  absl::StatusOr<std::optional<KeyRow>> found = RawRow(snapshot, name);
+  absl::StatusOr<std::optional<KeyRow>> found = snapshot.Row(name);
   if (!absl::IsDataLoss(found.status())) RETURN_IF_ERROR(found.status());
   const bool is_found = found.ok() && found->has_value();
   if (is_found && opens(name, (*found)->sealed)) rows.push_back(**found);
@@ -153,7 +146,7 @@ absl::StatusOr<std::optional<KeyRow>> ListedRows::Row(const RowName& name) {
     return Error(reason::kDamagedRecord, "cannot be checked, as the store's roster is damaged");
   }
   RETURN_IF_ERROR(digest.status());
-  absl::StatusOr<std::optional<KeyRow>> found = RawRow(raw_, name);
+  absl::StatusOr<std::optional<KeyRow>> found = raw_.Row(name);
   if (!absl::IsDataLoss(found.status())) RETURN_IF_ERROR(found.status());
   const bool is_found = found.ok() && found->has_value();
   if (!digest->has_value()) {

@@ -45,8 +45,7 @@ class ListedRows final : public Snapshot {
   // The nodes that go with the change, and the root last. Only roster() may follow.
   absl::StatusOr<std::vector<RosterNode>> NodesFor(const Change& change, RosterEdits edits);
 
-  // A part has only `sealed`.
-  absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name);
+  absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name) override;
   absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) override;
   absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
                                                   std::string_view name) override;

@@ -221,17 +221,13 @@ std::shared_ptr<const RootKeys> Records::root_keys() const {
   return root_keys_;
 }
 
-void Records::SetRootKeys(std::shared_ptr<const RootKeys> keys) {
+void Records::SetRootKeys(std::shared_ptr<const RootKeys> keys, std::optional<std::string> header) {
   const std::scoped_lock lock(commit_mutex_, keys_mutex_);
-  replaced_keys_ = keys != nullptr ? root_keys_ : nullptr;
+  if (keys != root_keys_) replaced_keys_ = keys != nullptr ? root_keys_ : nullptr;
   root_keys_ = std::move(keys);
-}
-
-void Records::SetRootKeys(std::shared_ptr<const RootKeys> keys, std::string header) {
-  const std::scoped_lock lock(commit_mutex_, keys_mutex_);
-  if (keys != root_keys_) replaced_keys_ = std::exchange(root_keys_, std::move(keys));
-  stored_header_.Follows(header);
-  header_ = std::move(header);
+  if (!header) return;
+  stored_header_.Follows(*header);
+  header_ = *std::move(header);
 }
 
 bool Records::IsCurrentHeader(std::string_view header) const {

@@ -130,11 +130,9 @@ class Records {
 
   // Null while the store is sealed.
   std::shared_ptr<const RootKeys> root_keys() const;
-  void SetRootKeys(std::shared_ptr<const RootKeys> keys);
-
-  // Also notes the stored header that they belong to. On a shared store, nothing is read or written
-  // under another: its records might be under a root key that is not known here yet.
-  void SetRootKeys(std::shared_ptr<const RootKeys> keys, std::string header);
+  // `header` is the stored header that the keys belong to, if that has changed. A shared store is
+  // read and written only while it has this header, since another may bring an unknown root key.
+  void SetRootKeys(std::shared_ptr<const RootKeys> keys, std::optional<std::string> header = {});
   bool IsCurrentHeader(std::string_view header) const;
 
   Sharing* sharing() const { return storage_->sharing(); }

@@ -43,7 +43,7 @@ class Connection {
   static absl::StatusOr<std::unique_ptr<Connection>> Open(const Path& file, Mode mode);
   ~Connection();
 
-  // `sql` is one statement, and a literal: it is prepared once, and found again by its address.
+  // `sql` is one statement, and is never freed: it is prepared once, and found by its address.
   absl::Status Run(const char* sql, Values values = {});
   absl::Status Run(const char* sql, Values values, absl::FunctionRef<void(Row)> on_row);
   // The first column of the last row, or 0.

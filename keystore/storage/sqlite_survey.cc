@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "keystore/base/status.h"
+#include "keystore/storage/table_snapshot.h"
 
 namespace mortise::keystore {
 namespace {
@@ -24,12 +25,6 @@ constexpr TableScans kScans[] = {
 constexpr int kRowidColumn = 6;
 
 RowName NameInScan(Connection::Row row) { return {row.Bytes(4), row.Bytes(5)}; }
-
-KeyRow KeyRowOf(Connection::Row row, const RowName& name) {
-  KeyRow key{name.key_name, row.Bytes(0), std::nullopt, row.Bytes(3)};
-  if (!row.IsNull(1) || !row.IsNull(2)) key.schedule = {row.Integer(1), row.Integer(2)};
-  return key;
-}
 
 // Whether it got to the end.
 absl::StatusOr<bool> ScanAsFarAsPossible(Connection& db, const char* sql,
@@ -65,22 +60,10 @@ absl::Status AddNamesOfTable(Connection& db, const TableScans& scans, RawSnapsho
 
 }  // namespace
 
-absl::StatusOr<std::optional<KeyRow>> SearchRow(Connection& db, const RowName& name) {
-  std::optional<KeyRow> found;
-  const auto take = [&](Connection::Row row) { found = KeyRowOf(row, name); };
-  const std::string_view key_name = name.key_name;
-  RETURN_IF_ERROR(
-      name.part.empty()
-          ? db.Run("SELECT sealed, since, due, lookup_id FROM keys WHERE name = ?", {key_name},
-                   take)
-          : db.Run("SELECT sealed, NULL, NULL, '' FROM parts WHERE key_name = ? AND name = ?",
-                   {key_name, std::string_view(name.part)}, take));
-  return found;
-}
-
-absl::StatusOr<std::vector<KeyRow>> SqliteSurvey::Strays(Connection& db, const RowName& name,
+absl::StatusOr<std::vector<KeyRow>> SqliteSurvey::Strays(Connection& db, Snapshot& snapshot,
+                                                         const RowName& name,
                                                          RawSnapshot::Opens opens) {
-  RETURN_IF_ERROR(Refresh(db, opens));
+  RETURN_IF_ERROR(Refresh(db, snapshot, opens));
   std::vector<KeyRow> rows;
   for (auto [next, end] = strays_.equal_range(name); next != end; ++next) {
     rows.push_back(next->second);
@@ -88,9 +71,9 @@ absl::StatusOr<std::vector<KeyRow>> SqliteSurvey::Strays(Connection& db, const R
   return rows;
 }
 
-absl::StatusOr<const std::set<RowName>*> SqliteSurvey::Census(Connection& db,
+absl::StatusOr<const std::set<RowName>*> SqliteSurvey::Census(Connection& db, Snapshot& snapshot,
                                                               RawSnapshot::Opens opens) {
-  RETURN_IF_ERROR(Refresh(db, opens));
+  RETURN_IF_ERROR(Refresh(db, snapshot, opens));
   if (!damaged_) return nullptr;
   if (!census_) {
     std::set<RowName> names;
@@ -112,7 +95,7 @@ void SqliteSurvey::NoteChangeOfRows() {
   good_until_ = Deadline::After(0);
 }
 
-absl::Status SqliteSurvey::Refresh(Connection& db, RawSnapshot::Opens opens) {
+absl::Status SqliteSurvey::Refresh(Connection& db, Snapshot& snapshot, RawSnapshot::Opens opens) {
   if (!good_until_.Passed()) return absl::OkStatus();
   strays_.clear();
   census_.reset();
@@ -123,8 +106,8 @@ absl::Status SqliteSurvey::Refresh(Connection& db, RawSnapshot::Opens opens) {
   const auto search_for = [&](Connection::Row row) {
     ++rows_not_indexed;
     const RowName name = NameInScan(row);
-    KeyRow scanned = KeyRowOf(row, name);
-    const absl::StatusOr<std::optional<KeyRow>> found = SearchRow(db, name);
+    KeyRow scanned = KeyRowOf(row, name.key_name);
+    const absl::StatusOr<std::optional<KeyRow>> found = snapshot.Row(name);
     if (!absl::IsDataLoss(found.status())) searches.Update(found.status());
     if (found.ok() && found->has_value() && (*found)->sealed == scanned.sealed) return;
     damaged_ = true;

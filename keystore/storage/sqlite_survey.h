@@ -16,24 +16,22 @@
 
 namespace mortise::keystore {
 
-// Through the index. A part has only `sealed`.
-absl::StatusOr<std::optional<KeyRow>> SearchRow(Connection& db, const RowName& name);
-
 // For one thread at a time. It holds nothing in memory unless the store is damaged.
 class SqliteSurvey {
  public:
-  // As in RawSnapshot.
-  absl::StatusOr<std::vector<KeyRow>> Strays(Connection& db, const RowName& name,
-                                             RawSnapshot::Opens opens);
+  // As in RawSnapshot. `snapshot` reads `db` through its indexes.
+  absl::StatusOr<std::vector<KeyRow>> Strays(Connection& db, Snapshot& snapshot,
+                                             const RowName& name, RawSnapshot::Opens opens);
   // Null if the indexes can be relied on to list the rows.
-  absl::StatusOr<const std::set<RowName>*> Census(Connection& db, RawSnapshot::Opens opens);
+  absl::StatusOr<const std::set<RowName>*> Census(Connection& db, Snapshot& snapshot,
+                                                  RawSnapshot::Opens opens);
 
   // True once, if indexes that are rebuilt from the tables would reach more rows and lose none.
   bool TakeNeedToReindex();
   void NoteChangeOfRows();
 
  private:
-  absl::Status Refresh(Connection& db, RawSnapshot::Opens opens);
+  absl::Status Refresh(Connection& db, Snapshot& snapshot, RawSnapshot::Opens opens);
 
   // A record that is simply lost must not cost a scan each time that someone asks for it.
   Deadline good_until_ = Deadline::After(0);

@@ -50,6 +50,18 @@ constexpr RosterStatements kRosterStatements[] = {
     {RosterTables::kSecond, "SELECT content FROM roster_copy WHERE id = ?",
      "REPLACE INTO roster_copy VALUES (?, ?)", "DELETE FROM roster_copy WHERE id = ?"}};
 
+const TableQueries& Queries() {
+  static const auto* const queries = new TableQueries{
+      "",
+      "SELECT name, '' FROM keys WHERE name > $1 UNION ALL "
+      "SELECT key_name, name FROM parts WHERE (key_name, name) > ($1, $2) ORDER BY 1, 2 LIMIT $3",
+      "SELECT key_name FROM parts WHERE name = $1 AND name GLOB 'mark/*' AND key_name >= $2 "
+      "ORDER BY key_name LIMIT $3",
+      "SELECT name FROM keys WHERE due <= $1 UNION ALL SELECT name FROM keys WHERE since > $2 "
+      "LIMIT $3 OFFSET $4"};
+  return *queries;
+}
+
 absl::Status WriteRows(Connection& db, const Change& change) {
   for (const std::string_view name : change.deleted_keys) {
     RETURN_IF_ERROR(db.Run("DELETE FROM keys WHERE name = ?", {name}));
@@ -159,10 +171,12 @@ absl::Status KeepFreePages(Connection& db, RosterTables tables) {
   return db.Run(table.erase, {kFillerId});
 }
 
+TableReader::TableReader() : TableSnapshot(Queries()) {}
+
 absl::StatusOr<std::string> TableReader::Header() {
   std::string header;
   RETURN_IF_ERROR(
-      db().Run("SELECT content FROM header", {}, [&](Row row) { header = row.Bytes(0); }));
+      db().Run("SELECT content FROM header", {}, [&](auto row) { header = row.Bytes(0); }));
   return header;
 }
 
@@ -170,74 +184,10 @@ absl::StatusOr<RawSnapshot::Copies> TableReader::RosterCopies(std::int64_t id) {
   Copies copies;
   for (std::size_t i = 0; i < copies.size(); ++i) {
     const absl::Status status =
-        db().Run(kRosterStatements[i].read, {id}, [&](Row row) { copies[i] = row.Bytes(0); });
+        db().Run(kRosterStatements[i].read, {id}, [&](auto row) { copies[i] = row.Bytes(0); });
     if (!absl::IsDataLoss(status)) RETURN_IF_ERROR(status);
   }
   return copies;
-}
-
-absl::StatusOr<std::optional<KeyRow>> TableReader::Key(std::string_view name) {
-  return SearchRow(db(), {std::string(name), ""});
-}
-
-absl::StatusOr<std::optional<std::string>> TableReader::Part(std::string_view key_name,
-                                                             std::string_view name) {
-  ASSIGN_OR_RETURN(std::optional<KeyRow> row,
-                   SearchRow(db(), {std::string(key_name), std::string(name)}));
-  return row ? std::optional(std::move(row->sealed)) : std::nullopt;
-}
-
-absl::StatusOr<bool> TableReader::HasParts(std::string_view key_name) {
-  ASSIGN_OR_RETURN(const std::int64_t found,
-                   db().Integer("SELECT 1 FROM parts WHERE key_name = ? LIMIT 1", {key_name}));
-  return found != 0;
-}
-
-Snapshot::Names TableReader::KeyNames(std::string_view from, std::string_view until,
-                                      std::size_t limit) {
-  return Collect("SELECT name FROM keys WHERE name >= ? AND name < ? ORDER BY name LIMIT ?",
-                 {from, until, static_cast<std::int64_t>(limit)});
-}
-
-Snapshot::Names TableReader::PartNames(std::string_view key_name, std::string_view from,
-                                       std::string_view until, std::size_t limit) {
-  return Collect(
-      "SELECT name FROM parts WHERE key_name = ? AND name >= ? AND name < ? ORDER BY name LIMIT ?",
-      {key_name, from, until, static_cast<std::int64_t>(limit)});
-}
-
-absl::StatusOr<std::vector<RowName>> TableReader::RowNames(const RowName& after,
-                                                           std::size_t limit) {
-  std::vector<RowName> names;
-  RETURN_IF_ERROR(db().Run(
-      "SELECT name, '' FROM keys WHERE name > ?1 UNION ALL "
-      "SELECT key_name, name FROM parts WHERE (key_name, name) > (?1, ?2) ORDER BY 1, 2 LIMIT ?3",
-      {std::string_view(after.key_name), std::string_view(after.part),
-       static_cast<std::int64_t>(limit)},
-      [&](Row row) { names.push_back({row.Bytes(0), row.Bytes(1)}); }));
-  return names;
-}
-
-Snapshot::Names TableReader::MarkedKeyNames(std::string_view mark, std::string_view from,
-                                            std::size_t limit) {
-  return Collect(
-      "SELECT key_name FROM parts WHERE name = ? AND name GLOB 'mark/*' AND key_name >= ? "
-      "ORDER BY key_name LIMIT ?",
-      {mark, from, static_cast<std::int64_t>(limit)});
-}
-
-Snapshot::Names TableReader::KeyNamesWithId(std::string_view lookup_id, std::string_view from,
-                                            std::size_t limit) {
-  return Collect("SELECT name FROM keys WHERE lookup_id = ? AND name >= ? ORDER BY name LIMIT ?",
-                 {lookup_id, from, static_cast<std::int64_t>(limit)});
-}
-
-Snapshot::Names TableReader::ScheduledKeyNames(std::int64_t due_by, std::int64_t since_after,
-                                               std::size_t offset, std::size_t limit) {
-  return Collect(
-      "SELECT name FROM keys WHERE due <= ? UNION ALL SELECT name FROM keys WHERE since > ? "
-      "LIMIT ? OFFSET ?",
-      {due_by, since_after, static_cast<std::int64_t>(limit), static_cast<std::int64_t>(offset)});
 }
 
 absl::StatusOr<std::vector<std::string>> TableReader::StructuralFaults() {
@@ -245,23 +195,17 @@ absl::StatusOr<std::vector<std::string>> TableReader::StructuralFaults() {
 }
 
 absl::StatusOr<std::vector<KeyRow>> TableReader::Strays(const RowName& name, Opens opens) {
-  return survey().Strays(db(), name, opens);
+  return survey().Strays(db(), *this, name, opens);
 }
 
 absl::StatusOr<std::vector<RowName>> TableReader::SurveyedRowNames(const RowName& after,
                                                                    std::size_t limit, Opens opens) {
-  ASSIGN_OR_RETURN(const std::set<RowName>* census, survey().Census(db(), opens));
+  ASSIGN_OR_RETURN(const std::set<RowName>* census, survey().Census(db(), *this, opens));
   if (census == nullptr) return RowNames(after, limit);
   std::vector<RowName> names;
   for (auto name = census->upper_bound(after); name != census->end() && names.size() < limit;) {
     names.push_back(*name++);
   }
-  return names;
-}
-
-Snapshot::Names TableReader::Collect(const char* sql, Connection::Values values) {
-  std::vector<std::string> names;
-  RETURN_IF_ERROR(db().Run(sql, values, [&](Row row) { names.push_back(row.Bytes(0)); }));
   return names;
 }
 

@@ -8,7 +8,7 @@
 
 #include "keystore/storage/connection.h"
 #include "keystore/storage/sqlite_survey.h"
-#include "keystore/storage/storage.h"
+#include "keystore/storage/table_snapshot.h"
 
 namespace mortise::keystore::sqlite {
 
@@ -30,24 +30,13 @@ absl::Status WriteChange(Connection& db, const Change& change,
 // Within a transaction. Grows the file until it has free pages for the logins on a full disk.
 absl::Status KeepFreePages(Connection& db, RosterTables tables);
 
-class TableReader : public RawSnapshot {
+class TableReader : public TableSnapshot<Connection> {
  public:
+  TableReader();
+
   bool has_roster() const override { return has_roster_; }
   absl::StatusOr<std::string> Header() override;
   absl::StatusOr<Copies> RosterCopies(std::int64_t id) override;
-  absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) override;
-  absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
-                                                  std::string_view name) override;
-  absl::StatusOr<bool> HasParts(std::string_view key_name) override;
-  Names KeyNames(std::string_view from, std::string_view until, std::size_t limit) override;
-  Names PartNames(std::string_view key_name, std::string_view from, std::string_view until,
-                  std::size_t limit) override;
-  absl::StatusOr<std::vector<RowName>> RowNames(const RowName& after, std::size_t limit) override;
-  Names MarkedKeyNames(std::string_view mark, std::string_view from, std::size_t limit) override;
-  Names KeyNamesWithId(std::string_view lookup_id, std::string_view from,
-                       std::size_t limit) override;
-  Names ScheduledKeyNames(std::int64_t due_by, std::int64_t since_after, std::size_t offset,
-                          std::size_t limit) override;
   absl::StatusOr<std::vector<std::string>> StructuralFaults() override;
   absl::StatusOr<std::vector<KeyRow>> Strays(const RowName& name, Opens opens) override;
   absl::StatusOr<std::vector<RowName>> SurveyedRowNames(const RowName& after, std::size_t limit,
@@ -56,10 +45,7 @@ class TableReader : public RawSnapshot {
   void set_has_roster(bool has_roster) { has_roster_ = has_roster; }
 
  private:
-  virtual Connection& db() = 0;
   virtual SqliteSurvey& survey() = 0;
-
-  Names Collect(const char* sql, Connection::Values values);
 
   bool has_roster_ = false;
 };

@@ -14,6 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "core/host/status_macros.h"
 
 namespace mortise::keystore {
 
@@ -88,6 +89,13 @@ class Snapshot {
   virtual absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
                                                           std::string_view name) = 0;
   virtual absl::StatusOr<bool> HasParts(std::string_view key_name) = 0;
+  // Key or Part, as the name says. A part has only `sealed`.
+  virtual absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name) {
+    if (name.part.empty()) return Key(name.key_name);
+    ASSIGN_OR_RETURN(std::optional<std::string> sealed, Part(name.key_name, name.part));
+    if (!sealed) return std::nullopt;
+    return KeyRow{name.key_name, *std::move(sealed), std::nullopt, ""};
+  }
 
   // In byte order: from <= name < until.
   virtual Names KeyNames(std::string_view from, std::string_view until, std::size_t limit) = 0;

@@ -144,6 +144,12 @@ absl::StatusOr<Rows> Session::Query(const char* sql, Values values) {
                                                    formats.data(), kBinary) != 0);
 }
 
+absl::Status Session::Run(const char* sql, Values values, absl::FunctionRef<void(Row)> on_row) {
+  ASSIGN_OR_RETURN(const Rows rows, Query(sql, values));
+  for (int i = 0; i < rows.size(); ++i) on_row({rows, i});
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Rows> Session::QueryScript(const char* sql) {
   return AwaitResult(!lost_ && PQ(sendQuery)(connection_.get(), sql) != 0);
 }

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <variant>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "keystore/storage/postgres/libpq.h"
 
@@ -29,6 +30,15 @@ class Rows {
  private:
   friend class Session;
   std::unique_ptr<PGresult, void (*)(PGresult*)> result_;
+};
+
+struct Row {
+  bool IsNull(int column) const { return rows.IsNull(number, column); }
+  std::string Bytes(int column) const { return rows.Bytes(number, column); }
+  std::int64_t Integer(int column) const { return rows.Integer(number, column); }
+
+  const Rows& rows;
+  int number;
 };
 
 // Each session holds the shared advisory lock (kSessionMark, F), where F is the newest format that
@@ -55,6 +65,7 @@ class Session {
 
   absl::StatusOr<Rows> Query(const char* sql, Values values = {});
   absl::Status Run(const char* sql, Values values = {}) { return Query(sql, values).status(); }
+  absl::Status Run(const char* sql, Values values, absl::FunctionRef<void(Row)> on_row);
   // Gives the rows of the last statement, as text.
   absl::StatusOr<Rows> QueryScript(const char* sql);
   absl::Status RunScript(const char* sql) { return QueryScript(sql).status(); }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "keystore/base/reasons.h"
+#include "keystore/storage/table_snapshot.h"
 
 namespace mortise::keystore::postgres {
 namespace {
@@ -81,10 +82,23 @@ std::set<std::string_view> OutdatedKeys(const Change& change) {
   return names;
 }
 
-class TableSnapshot final : public RawSnapshot {
+const TableQueries& Queries() {
+  static const auto* const queries = new TableQueries{
+      "mortise_",
+      "(SELECT name, ''::bytea FROM mortise_keys WHERE name > $1 ORDER BY 1 LIMIT $3) "
+      "UNION ALL (SELECT key_name, name FROM mortise_parts "
+      "WHERE (key_name, name) > ($1, $2) ORDER BY 1, 2 LIMIT $3) ORDER BY 1, 2 LIMIT $3",
+      "SELECT key_name FROM mortise_parts WHERE name = $1 AND name LIKE 'mark/%' "
+      "AND key_name >= $2 ORDER BY key_name LIMIT $3",
+      "SELECT name FROM mortise_keys WHERE due <= $1 OR since > $2 ORDER BY due, name "
+      "LIMIT $3 OFFSET $4"};
+  return *queries;
+}
+
+class PostgresSnapshot final : public TableSnapshot<Session> {
  public:
-  TableSnapshot(Transaction transaction, StoreRow store)
-      : db_(std::move(transaction)), store_(std::move(store)) {}
+  PostgresSnapshot(Transaction transaction, StoreRow store)
+      : TableSnapshot(Queries()), db_(std::move(transaction)), store_(std::move(store)) {}
 
   absl::StatusOr<std::string> Header() override { return store_.header; }
   bool has_roster() const override { return store_.format > 1; }
@@ -102,76 +116,6 @@ class TableSnapshot final : public RawSnapshot {
     return copies;
   }
 
-  absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) override {
-    ASSIGN_OR_RETURN(
-        const Rows rows,
-        db_->Query("SELECT sealed, since, due, lookup_id FROM mortise_keys WHERE name = $1",
-                   {name}));
-    if (rows.empty()) return std::optional<KeyRow>();
-    KeyRow key{std::string(name), rows.Bytes(0, 0), std::nullopt, rows.Bytes(0, 3)};
-    if (!rows.IsNull(0, 1) || !rows.IsNull(0, 2)) {
-      key.schedule = {rows.Integer(0, 1), rows.Integer(0, 2)};
-    }
-    return std::optional(std::move(key));
-  }
-
-  absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
-                                                  std::string_view name) override {
-    ASSIGN_OR_RETURN(
-        const Rows rows,
-        db_->Query("SELECT sealed FROM mortise_parts WHERE key_name = $1 AND name = $2",
-                   {key_name, name}));
-    return rows.empty() ? std::nullopt : std::optional(rows.Bytes(0, 0));
-  }
-
-  absl::StatusOr<bool> HasParts(std::string_view key_name) override {
-    ASSIGN_OR_RETURN(
-        const Rows rows,
-        db_->Query("SELECT name FROM mortise_parts WHERE key_name = $1 LIMIT 1", {key_name}));
-    return !rows.empty();
-  }
-
-  Names KeyNames(std::string_view from, std::string_view until, std::size_t limit) override {
-    return Collect(
-        "SELECT name FROM mortise_keys WHERE name >= $1 AND name < $2 ORDER BY name LIMIT $3",
-        {from, until, static_cast<std::int64_t>(limit)});
-  }
-
-  Names PartNames(std::string_view key_name, std::string_view from, std::string_view until,
-                  std::size_t limit) override {
-    return Collect(
-        "SELECT name FROM mortise_parts WHERE key_name = $1 AND name >= $2 AND name < $3 "
-        "ORDER BY name LIMIT $4",
-        {key_name, from, until, static_cast<std::int64_t>(limit)});
-  }
-
-  absl::StatusOr<std::vector<RowName>> RowNames(const RowName& after, std::size_t limit) override {
-    ASSIGN_OR_RETURN(
-        const Rows rows,
-        db_->Query("(SELECT name, ''::bytea FROM mortise_keys WHERE name > $1 ORDER BY 1 LIMIT $3) "
-                   "UNION ALL (SELECT key_name, name FROM mortise_parts "
-                   "WHERE (key_name, name) > ($1, $2) ORDER BY 1, 2 LIMIT $3) "
-                   "ORDER BY 1, 2 LIMIT $3",
-                   {after.key_name, after.part, static_cast<std::int64_t>(limit)}));
-    std::vector<RowName> names(rows.size());
-    for (int i = 0; i < rows.size(); ++i) names[i] = {rows.Bytes(i, 0), rows.Bytes(i, 1)};
-    return names;
-  }
-
-  Names MarkedKeyNames(std::string_view mark, std::string_view from, std::size_t limit) override {
-    return Collect(
-        "SELECT key_name FROM mortise_parts WHERE name = $1 AND name LIKE 'mark/%' "
-        "AND key_name >= $2 ORDER BY key_name LIMIT $3",
-        {mark, from, static_cast<std::int64_t>(limit)});
-  }
-
-  Names KeyNamesWithId(std::string_view lookup_id, std::string_view from,
-                       std::size_t limit) override {
-    return Collect(
-        "SELECT name FROM mortise_keys WHERE lookup_id = $1 AND name >= $2 ORDER BY name LIMIT $3",
-        {lookup_id, from, static_cast<std::int64_t>(limit)});
-  }
-
   // The server's pages and indexes are for its own tools to check.
   absl::StatusOr<std::vector<std::string>> StructuralFaults() override {
     return Collect(
@@ -180,21 +124,8 @@ class TableSnapshot final : public RawSnapshot {
         {});
   }
 
-  Names ScheduledKeyNames(std::int64_t due_by, std::int64_t since_after, std::size_t offset,
-                          std::size_t limit) override {
-    return Collect(
-        "SELECT name FROM mortise_keys WHERE due <= $1 OR since > $2 ORDER BY due, name "
-        "LIMIT $3 OFFSET $4",
-        {due_by, since_after, static_cast<std::int64_t>(limit), static_cast<std::int64_t>(offset)});
-  }
-
  private:
-  Names Collect(const char* sql, Session::Values values) {
-    ASSIGN_OR_RETURN(const Rows rows, db_->Query(sql, values));
-    std::vector<std::string> names(rows.size());
-    for (int i = 0; i < rows.size(); ++i) names[i] = rows.Bytes(i, 0);
-    return names;
-  }
+  Session& db() override { return *db_; }
 
   const Transaction db_;
   const StoreRow store_;
@@ -265,7 +196,7 @@ absl::Status WriteChange(Session& session, const Change& change,
 }
 
 std::unique_ptr<RawSnapshot> NewSnapshot(Transaction transaction, StoreRow store) {
-  return std::make_unique<TableSnapshot>(std::move(transaction), std::move(store));
+  return std::make_unique<PostgresSnapshot>(std::move(transaction), std::move(store));
 }
 
 }  // namespace mortise::keystore::postgres
