@@ -127,7 +127,7 @@ absl::StatusOr<StoreHeader::Unsealed> Custody::Guess(const StoreHeader& header,
 
 absl::StatusOr<std::string> Custody::UnsealWith(absl::StatusOr<StoreHeader::Unsealed> opened) {
   RETURN_IF_ERROR(opened.status());
-  // The copy of the identity is not sealed, and status must show the one that signs.
+  // The header's copy of the identity is not sealed, so derive it again from the keys.
   StoreHeader current = *header();
   RETURN_IF_ERROR(current.Replace(opened->keys, opened->keys));
   SetHeader(std::move(current));
@@ -135,8 +135,8 @@ absl::StatusOr<std::string> Custody::UnsealWith(absl::StatusOr<StoreHeader::Unse
   keyring_.Unseal(std::make_shared<const RootKeys>(std::move(opened->keys)));
   Log(LogLevel::kInfo, "unsealed the store with protector " + Quote(opened->protector));
   anchoring_due_ = true;
-  // Not left to that thread, since a script may set the password as soon as this returns. A store
-  // without the thread, as for --check, changes nothing by itself.
+  // Do not wait for the maintenance thread: a script may set the TPM's owner password as soon as
+  // this returns. A store without that thread, as under --check, must not write by itself.
   if (keyring_.options().maintenance_thread) {
     if (const absl::Status status = AnchorTpmProtectors(); !status.ok()) {
       Log(LogLevel::kWarning,
@@ -175,7 +175,7 @@ absl::Status Custody::FollowHeader(const std::string& stored) {
   if (!sealing || records.IsCurrentHeader(stored)) return absl::OkStatus();
   std::unique_lock changing(header_mutex_, std::try_to_lock);
   if (!changing) return absl::OkStatus();
-  // `stored` may be from just before this daemon's own change, which must not be undone here.
+  // Read again: `stored` may predate this daemon's own change, and would then undo it.
   ASSIGN_OR_RETURN(std::string latest, records.ReadHeader());
   ASSIGN_OR_RETURN(StoreHeader next, StoreHeader::Parse(latest));
   if (next.store_id() != header()->store_id()) {
@@ -215,7 +215,7 @@ absl::Status Custody::ListProtectors(Caller& caller, const v1::ListProtectorsReq
   const SealState::Hold hold = keyring_.seal_state().HoldUnsealed();
   const std::shared_ptr<const StoreHeader> current = header();
   std::shared_ptr<const RootKeys> keys = hold ? keyring_.records().root_keys() : nullptr;
-  // Where a rotation has come between the two, the keys would make every protector look damaged.
+  // After a rotation between those two reads, the keys would make every protector look damaged.
   if (keys != nullptr && keys->current.generation() != current->content().root_generation()) {
     keys = nullptr;
   }
@@ -276,7 +276,8 @@ absl::Status Custody::RotateRootKey(Caller& caller, const v1::RotateRootKeyReque
                                     v1::RotateRootKeyResponse& response) {
   RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kRotateRoot));
   const std::lock_guard lock(header_mutex_);
-  // An unfinished one will not do in its place: a protector may have been removed since it began.
+  // Finish any earlier rotation, and still begin a new one: the earlier one's root key may be known
+  // to a protector that has since been removed.
   RETURN_IF_ERROR(FinishRotation(caller).status());
   RETURN_IF_ERROR(caller.CheckWaiting());
   ASSIGN_OR_RETURN(const auto keys, Keys());
@@ -313,8 +314,8 @@ absl::Status Custody::Commit(StoreHeader changed, const std::shared_ptr<const Ro
   change.header = changed.content().SerializeAsString();
   absl::Status status = records.Commit(change);
   if (!status.ok()) {
-    // It may have been made all the same. If even that cannot be learnt, keeping the old keys is
-    // safe: either header opens all that they seal.
+    // A failed commit may still have been stored. If the header cannot be read to find out, keeping
+    // the old keys is safe: both headers open whatever those keys seal.
     if (records.ReadHeader().value_or("") != *change.header) return status;
   }
   records.SetRootKeys(keys, *change.header);

@@ -20,7 +20,7 @@ class Custody {
  public:
   Custody(Keyring& keyring, StoreHeader header);
 
-  // These work while the store is sealed, and must be called without a hold.
+  // These work while the store is sealed. The caller must not have a SealState::Hold.
   absl::Status GetStatus(Caller& caller, const v1::GetStatusRequest& request,
                          v1::GetStatusResponse& response);
   absl::Status Seal(Caller& caller, const v1::SealRequest& request, v1::SealResponse& response);
@@ -28,25 +28,25 @@ class Custody {
                       v1::UnsealResponse& response);
   absl::Status ListProtectors(Caller& caller, const v1::ListProtectorsRequest& request,
                               v1::ListProtectorsResponse& response);
-  // Tries the TPM and the key file of the options, unless there has been an unseal or a seal: so it
-  // may be repeated while a device or a disk is late, and never undoes a Seal.
+  // Tries the configured TPM and key file. It does nothing after the first unseal or seal, so it
+  // can be repeated while a device or a disk is late, and never undoes a Seal.
   absl::Status UnsealAtStart();
 
-  // These need it unsealed.
+  // These need the store to be unsealed.
   absl::Status AddProtector(Caller& caller, const v1::AddProtectorRequest& request,
                             v1::AddProtectorResponse& response);
   absl::Status RemoveProtector(Caller& caller, const v1::RemoveProtectorRequest& request,
                                v1::RemoveProtectorResponse& response);
   absl::Status RotateRootKey(Caller& caller, const v1::RotateRootKeyRequest& request,
                              v1::RotateRootKeyResponse& response);
-  // Finishes a rotation that was cut short, if there is one and nobody else is at it.
+  // Finishes an interrupted rotation, unless another thread or replica may be working on it.
   absl::Status ResumeRotation(const Caller& caller);
   // Once after each unseal, makes the TPM protectors outlast a new owner password. It fails only if
   // the header could not be written, and the next call then tries again.
   absl::Status AnchorTpmProtectors();
 
-  // Takes the header that a shared store has now, unless it is busy. A new root key needs the TPM
-  // or the key file of the options; without those, the store is sealed.
+  // Adopts a shared store's current header, unless a local seal, unseal or header change is under
+  // way. A new root key needs the configured TPM or key file: without one, the store is sealed.
   absl::Status FollowHeader(const std::string& stored);
 
   std::shared_ptr<const StoreHeader> header() const;
@@ -81,12 +81,12 @@ class Custody {
   std::mutex guess_mutex_;  // Held throughout a guess. No other is taken under it.
   Throttle throttle_;
 
-  // A seal keeps this locked while it waits for every SealState::Hold, so never lock it under one.
+  // Seal holds this while it waits for every SealState::Hold, so never lock it while having a hold.
   std::mutex seal_mutex_;
   bool starting_ = true;  // Until the first unseal or seal.
 
   std::mutex header_mutex_;  // Held throughout a change to the header, and a rotation.
-  // Until then, a rotation that another replica began is left to that one.
+  // Until this deadline, the replica that began a rotation is left to finish it.
   Deadline others_rotating_ = Deadline::After(0);
 
   mutable std::mutex state_mutex_;  // For the rest, and never held for long.

@@ -41,7 +41,7 @@ class StoreHeader {
   // Whether the credential has this protector's secret. The root key stays encrypted.
   absl::Status Try(const stored::Protector& protector, const Credential& credential) const;
 
-  // Without a credential, if the root key is still that of `keys`.
+  // Opens the header without a credential, provided that its root key is still the one in `keys`.
   absl::StatusOr<RootKeys> Reopen(const RootKeys& keys) const { return OpenSecrets(keys.current); }
 
   // These take the keys that Unseal gave.
@@ -49,10 +49,10 @@ class StoreHeader {
                    absl::Time now);
   // Puts `next` under every protector.
   absl::Status Replace(const RootKeys& keys, const RootKeys& next);
-  // Stands for the protector's secret and settings, and outlasts a rotation of the root key.
-  // Nothing if the protector's lock, or the root key under it, is damaged.
+  // A mark identifies a protector's secret and settings, and survives a rotation of the root key.
+  // Nothing if the protector's lock, or the root key under that lock, is damaged.
   std::optional<std::string> MarkOf(const stored::Protector& protector, const RootKeys& keys) const;
-  // The names of those that have no mark.
+  // The names of the protectors for which MarkOf gives nothing.
   std::vector<std::string> DamagedProtectors(const RootKeys& keys) const;
 
   // Whether another protector still works is for the caller to check.

@@ -39,7 +39,7 @@ absl::Status WriteAndSync(const Descriptor& file, const Path& path, core::ByteVi
   return fsync(file.get()) == 0 ? absl::OkStatus() : FileError("sync", path);
 }
 
-// Its time shows only how much was trimmed, which is no part of the secret.
+// The running time reveals only how many bytes were trimmed, and those are no part of the secret.
 core::ByteView Trim(core::ByteView text) {
   const core::ByteView mark = core::AsBytes(common::kByteOrderMark);
   if (text.size() >= mark.size() && core::EqualBytes(text.first(mark.size()), mark).Declassify()) {
@@ -54,7 +54,7 @@ core::ByteView Trim(core::ByteView text) {
   return text;
 }
 
-// One byte over and over is what a power cut leaves of a file that was not synced.
+// A power cut can leave an unsynced file filled with one repeated byte.
 bool IsBlank(core::ByteView bytes) {
   return core::EqualBytes(bytes.subspan(1), bytes.first(bytes.size() - 1)).Declassify();
 }

@@ -19,7 +19,7 @@ class KeyFile final : public Credential {
   // Takes hex, other text or binary, of at least 32 bytes. A byte-order mark and the white space at
   // either end do not count, so that the file survives an editor.
   static absl::StatusOr<KeyFile> Read(const Path& path);
-  // The same, of a file that someone else has read.
+  // As Read, for a file's contents that came in a request.
   static absl::StatusOr<KeyFile> Parse(core::ByteView content, const Path& path = {});
 
   const SecretBytes& secret() const { return secret_; }

@@ -17,7 +17,7 @@ namespace mortise::keystore {
 // An X25519 public key, and then a key of 32 bytes.
 SecretBytes LockOf(core::ByteView protector_secret);
 
-// The half that opens nothing.
+// The lock's public key, which can open nothing.
 core::ByteView PublicKeyOfLock(core::ByteView lock);
 
 // The root key of `root`, for the protector of this name.

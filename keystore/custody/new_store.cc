@@ -61,8 +61,8 @@ absl::StatusOr<Uid> MakeStoreIn(const DataFolder* folder, const InitOptions& opt
   absl::Status status = folder ? CreateSqliteStorage(*folder, stored, complete)
                                : CreatePostgresStorage(options.postgres, stored, complete);
   if (status.ok()) return store_id;
-  // A new key file that protects nothing would only stand in the way of the next try. Of a commit
-  // that PostgreSQL did not answer, that cannot be known.
+  // Remove a new key file that protects nothing, or it would block the next try. Keep it if
+  // PostgreSQL did not answer the commit, since the store may then exist.
   if (saved_key_file && folder && folder->CheckUnused().ok()) unlink(options.key_file.c_str());
   return status;
 }

@@ -9,8 +9,8 @@ namespace mortise::keystore {
 
 absl::Status CheckKeyFileIsOutside(const std::string& data_dir, const std::string& key_file);
 
-// Builds it out of sight, with what `fill` commits. Neither the store nor a new key file appears
-// unless all goes well, and nothing is overwritten. Gives the store's id.
+// Builds a store from what `fill` commits, and gives its id. Neither the store nor a new key file
+// appears unless all goes well, and nothing is overwritten.
 absl::StatusOr<Uid> MakeStore(const InitOptions& options,
                               absl::FunctionRef<absl::Status(Records&)> fill);
 

@@ -22,7 +22,7 @@ constexpr std::uint32_t kArgonMemoryKib = 64 << 10;
 constexpr std::uint32_t kArgonPasses = 3;
 constexpr std::uint32_t kArgonParallelism = 4;
 constexpr std::size_t kArgonSaltBytes = 16;
-// The costs are read before anything can vouch for them, so a changed file could ask for any.
+// The costs are read before they can be authenticated, so an altered file could ask for any cost.
 constexpr std::uint32_t kArgonMaxFactor = 4;
 
 bool HasZeroByte(core::ByteView bytes) {

@@ -19,7 +19,7 @@ class Passphrase final : public Credential {
 
   // Refuses a passphrase that is unfit for new use. Draws a salt, and sets today's cost.
   absl::Status Choose(stored::Argon2id& parameters) const;
-  // 32 bytes. One runs at a time, so that their memory does not add up.
+  // Gives 32 bytes. Only one call runs at a time, which bounds the memory that Argon2 takes.
   absl::StatusOr<SecretBytes> Stretch(const stored::Argon2id& parameters) const;
 
   std::string Describe() const override { return "the passphrase"; }

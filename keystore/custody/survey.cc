@@ -30,7 +30,7 @@ v1::Protector ProtectorSurvey::Describe(const stored::Protector& protector) cons
 void ProtectorSurvey::NoteProof(std::string_view name) const {
   for (const stored::Protector& protector : header_.content().protectors()) {
     if (protector.name() != name || protector.has_tpm()) continue;
-    // The daemon's own key file counts only while it is there.
+    // The daemon's own key file needs no proof: it is tried anew each time, in case it has gone.
     if (protector.has_key_file() && TryOwnKeyFile(protector).ok()) continue;
     if (const std::optional<std::string> mark = header_.MarkOf(protector, *keys_)) {
       proofs_.Note(*mark, Proofs::Clock::now());
@@ -45,7 +45,7 @@ absl::Status ProtectorSurvey::CheckOneWorks(std::string_view removed) const {
     const Finding finding = Examine(protector);
     if (finding.state == v1::PROTECTOR_STATE_WORKS) return absl::OkStatus();
     provable |= finding.state == v1::PROTECTOR_STATE_UNPROVEN;
-    // With more, the message could outgrow what a client accepts.
+    // Bounded, so that the message stays within what a client accepts.
     if (findings.size() < 500)
       findings += Concat(" (", Quote(protector.name()), ": ", finding.detail, ")");
   }

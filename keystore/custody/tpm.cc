@@ -1,9 +1,9 @@
 // The secret is a sealed data object under a storage key. It crosses the bus only encrypted, in a
 // session that is salted to the key whose name the protector remembers.
 //
-// The object's parent is the derived key wherever the TPM will make that. An owner password would
-// put the derived key out of reach, so that key is made persistent; or, if another key has its
-// place, the secret gets a second object under that one.
+// The object's parent is the derived storage key, if the TPM will derive it. An owner password
+// would prevent that later, so the key is also made persistent. If another program's key already
+// has the persistent handle, the secret is sealed a second time, under that key.
 #include "keystore/custody/tpm.h"
 
 #include <tss2/tss2_mu.h>
@@ -128,8 +128,8 @@ bool HasName(const std::optional<StorageKey>& key, const std::string& name) {
   return key && key->name == name;
 }
 
-// Names are checked first, or a device on the bus could offer a key of its own for the salt. The
-// copy comes last: its parent is another program's, and may be subject to the lock-out.
+// Check a key's name before using it, or a device on the bus could offer its own key for the salt.
+// Try the copy last: its parent is another program's key, and may be subject to the lock-out.
 absl::StatusOr<TpmContent> OpenTpmProtector(TpmLink& link, const stored::Protector& protector) {
   const stored::Protector::Tpm& stored = protector.tpm();
   const std::optional<StorageKey>& persistent = link.persistent_key();
@@ -209,7 +209,7 @@ absl::Status Tpm::Enroll(stored::Protector& protector) const {
   }
   RETURN_IF_ERROR(
       TpmLink::Visit(tcti_, [&](TpmLink& link) { return SealNewTpmSecret(link, stored); }));
-  // The protector works without this. Every unseal tries again, and logs a failure.
+  // Anchoring is optional here. Every unseal tries it again, and logs a failure.
   Anchor(protector).IgnoreError();
   return absl::OkStatus();
 }

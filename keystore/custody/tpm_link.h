@@ -53,7 +53,7 @@ class TpmLink {
   // `action` completes "the TPM failed to ...".
   absl::Status Check(std::string_view action, TSS2_RC code) const;
   void FlushLater(ESYS_TR handle) { loaded_.push_back(handle); }
-  // Sooner than that. A TPM may have room for only three objects, and making one takes a place.
+  // Flushes an object before the visit ends. A TPM may have room for only three objects.
   void FlushNow(ESYS_TR handle);
 
   // The key at 0x81000001, if there is one. All of a TPM's users share it, whoever made it, and it
@@ -69,7 +69,7 @@ class TpmLink {
   // and ENCRYPTs responses.
   absl::StatusOr<ESYS_TR> StartSession(const StorageKey& key, TPM2_SE type,
                                        TPMA_SESSION encryption);
-  // The library decrypts a response in its own buffer, and frees that as it is.
+  // The library decrypts a response in its own buffer, and would free that buffer unwiped.
   void WipeResponse();
 
  private:

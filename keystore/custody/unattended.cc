@@ -11,7 +11,7 @@
 namespace mortise::keystore {
 namespace {
 
-// The second's reason, and both messages.
+// An error with the reason of `second`, and the messages of both.
 absl::Status BothFailures(const absl::Status& first, const absl::Status& second) {
   if (first.ok()) return second;
   const std::string name = ReasonOf(second);

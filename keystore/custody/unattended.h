@@ -8,7 +8,7 @@ namespace mortise::keystore {
 
 absl::StatusOr<StoreHeader::Unsealed> OpenUnattended(const StoreHeader& header,
                                                      const Options& options);
-// Needs neither while the root key is still that of `keys`.
+// Uses neither the TPM nor the key file if the header's root key is still the one in `keys`.
 absl::StatusOr<RootKeys> ReopenUnattended(const StoreHeader& header, const RootKeys& keys,
                                           const Options& options);
 

@@ -31,8 +31,8 @@ absl::Status Records::Commit(const Change& change) {
 absl::Status Records::Update(absl::FunctionRef<absl::Status(Reader&, Change&)> prepare) {
   ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
   const std::lock_guard lock(commit_mutex_);
-  // Before the reading, so that no change rests on a record's absence in format 1. An edit that
-  // changes nothing needs no disk.
+  // Migrate before reading, since in format 1 a record that seems absent may have been lost. A
+  // failure is reported only later, so that an edit which changes nothing works on a full disk.
   const bool was_writable = storage_->writable();
   const absl::Status prepared = PrepareToCommit();
   Change change;
@@ -63,7 +63,7 @@ void Records::RemoveWatcher(CommitWatcher& watcher) {
   watchers_.erase(std::remove(watchers_.begin(), watchers_.end(), &watcher), watchers_.end());
 }
 
-// commit_mutex_ keeps the root keys still.
+// The caller holds commit_mutex_, so the root keys cannot change meanwhile.
 absl::StatusOr<std::optional<Change>> Records::UnderCurrentKey(const Change& change) const {
   if (root_keys_ == nullptr) return SealedError();
   const auto is_current = [&](const auto& row) {
@@ -131,7 +131,8 @@ absl::Status Records::Store(const Change& change) {
   {
     ASSIGN_OR_RETURN(Reader reader, Read());
     if (ListedRows* listed = reader.listed()) {
-      // Erasing a name that no entry has writes both copies of its node anew.
+      // To mend a node with one damaged copy, erase an unused name in it: that rewrites both
+      // copies.
       RosterEdits mending;
       if (auto name = roster_cache_.TakeSpoilt()) mending.entries[*name + '\0'] = std::nullopt;
       ASSIGN_OR_RETURN(nodes, listed->NodesFor(change, std::move(mending)));
@@ -150,7 +151,7 @@ absl::Status Records::Store(const Change& change) {
 
 absl::Status Records::CountFailure(absl::Status status, bool was_writable) {
   if (status.ok() || HasReason(status, reason::kSealed)) return status;
-  // CheckInPlace logs that one.
+  // CheckInPlace has already logged a replaced store.
   const bool is_news = ++write_failures_ == 1 || was_writable;
   if (is_news && !HasReason(status, reason::kStoreReplaced)) {
     log_(LogLevel::kError, Concat(status.message()));

@@ -25,8 +25,8 @@ absl::Status CheckRowOrder(const RowName& earlier, const RowName& later) {
                Quote(later.key_name), ": restore the store from a backup");
 }
 
-// The root keys change only after a commit. So they are those of the moment when the watching
-// began, whether this or BeforeCommit is the first to take them.
+// The root keys change only after a commit. So whichever of this constructor and BeforeCommit takes
+// them first gets the keys that were current when the watching began.
 FrozenRows::FrozenRows(Records& records) : records_(records) {
   if (records_.sharing() == nullptr) {
     records_.AddWatcher(*this);
@@ -53,8 +53,8 @@ absl::StatusOr<std::optional<std::vector<FrozenRows::Row>>> FrozenRows::NextFrom
                    NamesAfter(reader, last_read_, kFrozenRowsAtOnce));
   if (live.empty() && aside_.empty()) return std::optional<std::vector<Row>>();
 
-  // A merge of two ordered lists, in which what was put aside wins. It takes no more steps than a
-  // full `live` is long, so it cannot pass a live row that was not listed.
+  // Merges the live rows with those put aside, which take precedence. The steps are limited to the
+  // number of live rows asked for, so the merge cannot run past a live row that was not fetched.
   std::vector<Row> rows;
   auto next_live = live.begin();
   for (std::size_t steps = 0, bytes = 0; steps < kFrozenRowsAtOnce && bytes < kFrozenBytesAtOnce;
@@ -109,7 +109,7 @@ void FrozenRows::BeforeCommit(const Change& change) {
   const std::lock_guard lock(mutex_);
   if (root_keys_ == nullptr) root_keys_ = records_.root_keys();
   if (!failure_.ok()) return;
-  // The commit goes ahead in any case: it is the reading that fails.
+  // A failure here ends the reading, and never stops the commit.
   failure_ = reader.ok() ? PutAside(*reader, change) : reader.status();
   if (!failure_.ok()) aside_.clear();
 }

@@ -36,7 +36,7 @@ class FrozenRows final : private CommitWatcher {
   absl::StatusOr<std::optional<std::vector<Row>>> Next();
   // Why some rows may be missing without a trace, or OK.
   const absl::Status& gap() const { return gap_; }
-  // Those of that moment.
+  // The root keys as they were when the rows were frozen.
   const RootKeys& root_keys() const { return *root_keys_; }
 
  private:

@@ -12,7 +12,7 @@ inline constexpr std::size_t kIdentitySignatureBytes = 64;
 
 // An Ed25519 public key, derived from the store's secret.
 std::string IdentityOf(const RootKeys& keys);
-// Its SHA-256, in hex.
+// The identity's SHA-256, in hex.
 std::string FingerprintOf(std::string_view identity);
 
 std::string SignAsStore(const RootKeys& keys, core::ByteView message);

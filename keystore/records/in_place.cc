@@ -20,7 +20,7 @@ absl::Status Records::CheckInPlace() {
   const std::lock_guard lock(place_mutex_);
   absl::Status found = FindReplacement();
   const bool replaced = HasReason(found, reason::kStoreReplaced);
-  // Other trouble leaves it unknown, and whoever reads or writes next meets that too.
+  // Any other error leaves the answer as it was. The next read or write will report that error.
   if ((!found.ok() && !replaced) || replaced_.exchange(replaced) == replaced) return found;
   replaced ? log_(LogLevel::kError, Concat(found.message()))
            : log_(LogLevel::kInfo, "the store's file is back in place");
@@ -46,7 +46,7 @@ absl::Status Records::FindReplacement() {
 
 absl::Status Records::Follow(Reader& reader) {
   ListedRows* const listed = reader.listed();
-  // A database may be restored under its replicas, and others write to it.
+  // A shared store is not checked: other replicas write to it, and it may be restored in use.
   const bool is_own = sharing() == nullptr;
   if (is_own && listed == nullptr && format_ == 2) return StoreOverwritten();
   format_ = listed != nullptr ? 2 : 1;

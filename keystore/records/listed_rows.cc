@@ -59,7 +59,7 @@ absl::StatusOr<std::optional<KeyRow>> FindUnlistedRow(RawSnapshot& snapshot, con
   if (is_found && opens(name, (*found)->sealed)) rows.push_back(**found);
   if (rows.size() == 1) return std::optional(std::move(rows[0]));
   if (rows.empty() && !is_found) return found;
-  // Of two, one was written because the other could not be found, and may lack its revocation.
+  // If two rows open, one was written while damage hid the other, and may lack a revocation.
   return Error(reason::kDamagedRecord, "has been changed, or stands twice");
 }
 
@@ -92,8 +92,8 @@ absl::StatusOr<std::vector<RosterNode>> ListedRows::NodesFor(const Change& chang
   return nodes;
 }
 
-// Where damage hides a key's old columns, their entries stay. They do no harm: whoever searches
-// reads each key that is found.
+// If damage hides a key's old id and schedule, their index entries stay behind. That is harmless,
+// because a search reads and checks each key that it finds.
 absl::Status ListedRows::UnlistKey(const std::string& name, RosterEdits& edits) {
   ASSIGN_OR_RETURN(const std::optional<std::string> listed, ListedDigest({name, ""}));
   if (listed) --edits.more_keys;

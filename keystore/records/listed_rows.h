@@ -42,7 +42,7 @@ class ListedRows final : public Snapshot {
       : raw_(raw), keys_(keys), roster_(std::move(roster)) {}
 
   absl::StatusOr<Roster>& roster() { return roster_; }
-  // The nodes that go with the change, and the root last. Only roster() may follow.
+  // The nodes to store with the change, the root last. Afterwards, only roster() may be called.
   absl::StatusOr<std::vector<RosterNode>> NodesFor(const Change& change, RosterEdits edits);
 
   absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name) override;

@@ -136,7 +136,7 @@ std::optional<SecretBytes> Records::Reader::Open(const StoredKey& key, std::stri
 absl::StatusOr<StoredKey> Records::Reader::Key(std::string_view name) {
   if (const std::shared_ptr<const MemoryRecords> held = records_.memory_.Find(name)) {
     StoredKey key{std::string(name), Sealer::ClaimedUid(held->key), {}, held};
-    // Only a seal in between takes its sealing key away.
+    // This fails only if the store was sealed after Find, which replaces the sealing key.
     if (!SplitRecord(Open(key, kKeyRecord, held->key), key.record)) return SealedError();
     return key;
   }
@@ -197,7 +197,7 @@ absl::StatusOr<std::optional<SecretBytes>> Records::Reader::Part(const StoredKey
 
 Snapshot::Names Records::Reader::PartNames(const StoredKey& key, std::string_view prefix,
                                            std::string_view after, std::size_t limit) {
-  // Names are printable ASCII, so none lies between `after` and this, nor past the prefix's end.
+  // Names are printable ASCII, so \x01 sorts before any character of a name, and \x7f after.
   const std::string from = std::max(std::string(prefix), Concat(after, "\x01"));
   return snapshot().PartNames(key.name, from, Concat(prefix, "\x7f"), limit);
 }
@@ -235,7 +235,7 @@ bool Records::IsCurrentHeader(std::string_view header) const {
   return header == header_;
 }
 
-// The pause is for this daemon's own change of header, which is noted just after its commit.
+// The header may be this daemon's own, which it notes just after the commit: so pause briefly.
 void Records::AwaitHeader() {
   freshness_.CatchUp();
   std::this_thread::sleep_for(std::chrono::milliseconds(5));
@@ -254,7 +254,7 @@ absl::StatusOr<Records::Reader> Records::Read() {
       ++read_failures_;
       return snapshot.status();
     }
-    // After the snapshot, which then holds no record under a newer key.
+    // Take the keys after the snapshot, so that no record in it is under a newer root key.
     std::unique_lock lock(keys_mutex_);
     std::shared_ptr<const RootKeys> keys = root_keys_;
     if (keys == nullptr) return SealedError();
@@ -325,7 +325,7 @@ absl::Status Records::Damaged(std::string_view key_name, std::string_view record
       Error(reason::kDamagedRecord, "key ", Quote(key_name), " is damaged: its record \"",
             record_name, "\" ", problem, ". Restore the store from a backup, or delete the key");
   std::unique_lock lock(damage_mutex_);
-  // Under a damaged index, any name that a caller invents ends up here.
+  // Bounded, because with a damaged index every name that a caller invents may seem damaged.
   if (damaged_records_.size() >= kMaxDamagedKeys) return status;
   const bool is_news = damaged_records_[std::string(key_name)].emplace(record_name).second;
   lock.unlock();

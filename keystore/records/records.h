@@ -38,7 +38,7 @@ struct StoredKey {
   // The primary has a chain, and a newer version is waiting to take over.
   bool RenewalIsStaged() const;
 
-  // Not if a peer holds it, nor if someone has disabled it, which a new primary would undo.
+  // False if a peer holds the key, or if its primary is disabled, which a rotation would undo.
   bool MayRotateItself() const;
   // Nothing, if it does not rotate on a timer.
   std::optional<Schedule> GetSchedule() const;
@@ -73,7 +73,7 @@ std::uint32_t VersionOfRecord(std::string_view name);
 
 // A record's plaintext: the message's length, the message, and then any secret.
 SecretBytes JoinRecord(const google::protobuf::MessageLite& message, core::ByteView secret = {});
-// Gives the secret.
+// The inverse of JoinRecord: fills in `message`, and gives the secret.
 std::optional<SecretBytes> SplitRecord(const std::optional<SecretBytes>& plaintext,
                                        google::protobuf::MessageLite& message);
 
@@ -89,8 +89,8 @@ class CommitWatcher {
 // Thread-safe. Without root keys, reads and commits fail with reason::kSealed.
 class Records {
  public:
-  // A Snapshot, and under the same rules. A record that is lost, edited, out of date, moved or
-  // foreign gives reason::kDamagedRecord.
+  // Holds a Snapshot, so keep it only briefly. A record that is lost, edited, out of date, moved or
+  // from another store gives reason::kDamagedRecord.
   class Reader {
    public:
     absl::StatusOr<StoredKey> Key(std::string_view name);
@@ -160,8 +160,8 @@ class Records {
   // Commits what `prepare` leaves in the change, if anything, with no other commit in between.
   absl::Status Update(absl::FunctionRef<absl::Status(Reader&, Change&)> prepare);
 
-  // Gives a store of format 1 its roster; `go_on` can end that early. Other commits wait for it.
-  // A commit does this first by itself, unless replicas of an older release may share the store.
+  // Gives a store of format 1 its roster, while other commits wait. An error from `go_on` stops it.
+  // The first commit migrates by itself, unless replicas of an older release may share the store.
   absl::Status Migrate(absl::FunctionRef<absl::Status()> go_on = absl::OkStatus);
   // As last seen, and zero before the first read.
   std::uint32_t format() const { return format_; }
@@ -189,7 +189,7 @@ class Records {
  private:
   std::string SealRecord(const StoredKey& key, std::string_view name,
                          core::ByteView plaintext) const;
-  // A copy under the current root key; or nothing, if no row needs that.
+  // A copy of the change, sealed under the current root key. Nothing if every row already is.
   absl::StatusOr<std::optional<Change>> UnderCurrentKey(const Change& change) const;
   // These need a turn and commit_mutex_.
   absl::Status PrepareToCommit();

@@ -36,7 +36,7 @@ struct RosterEdits {
 // date. Thread-safe.
 class RosterCache {
  public:
-  // The first name in some node of which one copy was found damaged since the last call.
+  // A name in a node that has been found with one damaged copy since the last call, if any.
   std::optional<std::string> TakeSpoilt();
 
  private:
@@ -71,7 +71,7 @@ class Roster {
   // The first entry whose name is not below `name`, or null. It lasts until the next call.
   absl::StatusOr<const Entry*> From(std::string_view name);
 
-  // Brings root() up to date, and gives the nodes to store. Only root() and SealRoot may follow.
+  // Updates root(), and gives the nodes to store. Then only root() and SealRoot may be called.
   absl::StatusOr<std::vector<RosterNode>> Apply(const RosterEdits& edits);
 
   // Reads every copy of every node, and counts those that are damaged or out of date.

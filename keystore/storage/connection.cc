@@ -11,9 +11,9 @@
 namespace mortise::keystore {
 namespace {
 
-// Not WAL, which cannot open a store on a full or read-only disk, and keeps deleted pages. EXTRA
-// also syncs the directory once the journal is deleted, which is the moment of commit. Not
-// cell_size_check, with which one damaged row would cost every row of its page.
+// The journal mode is not WAL, which cannot open a store on a full or read-only disk, and keeps
+// deleted pages. EXTRA also syncs the directory once the journal is deleted, which is the moment of
+// commit. cell_size_check is off, or one damaged row would cost every row of its page.
 constexpr char kSettings[] = R"(
   PRAGMA trusted_schema = OFF;
   PRAGMA journal_mode = DELETE;
@@ -44,7 +44,7 @@ struct Binder {
   int index;
 };
 
-// SQLite's own errno is often that of a later call, so the disk is asked too.
+// The errno that SQLite reports is often that of a later call, so check the free space too.
 int CauseOfFailedAccess(const Path& file, int reported) {
   struct statvfs disk{};
   if (statvfs(file.c_str(), &disk) != 0) return reported;

@@ -52,7 +52,7 @@ class Connection {
 
   // Rolls back whatever is still open. What it fails to undo, the next read does.
   void EndTransaction();
-  // So that nothing erased from the file can come back into a journal.
+  // Drops cached pages, so that nothing erased from the file can come back into a journal.
   void ForgetPages() { sqlite3_db_release_memory(db_); }
 
   bool read_only() const {

@@ -47,10 +47,10 @@ bool Exists(const Path& path);
 // Makes what is missing of the path, durably, for its owner alone.
 absl::Status MakeDirectories(const Path& directory);
 
-// Reads to the end and not by size, so that a pipe will do. An error is only the cause's words.
+// Reads to the end, so that a pipe works too. An error's message has the cause, but not the path.
 absl::StatusOr<SecretBytes> ReadWholeFile(const Path& path, std::size_t limit);
 
-// How much more the disk of `path` takes from this process. Nothing, if the disk does not say.
+// The bytes that this process may still write to the disk of `path`, if the disk reports that.
 std::optional<std::uint64_t> FreeBytes(const Path& path);
 
 absl::Status SyncDirectory(const Path& directory);

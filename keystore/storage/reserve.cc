@@ -19,7 +19,7 @@ void JournalReserve::Keep() {
     if (state_ != State::kBlank) MakeBlank(0);
     return;
   }
-  // It is not worth the last of the disk.
+  // Do not take the last of the disk's room for the reserve.
   if (FreeBytes(file_.parent_path()).value_or(UINT64_MAX) < 2 * kReserveBytes) return;
   if (!MakeBlank(O_CREAT | O_EXCL)) unlink(file_.c_str());
 }
@@ -47,8 +47,8 @@ bool JournalReserve::MakeBlank(int open_flags) {
   const bool is_blank = status.st_size == kReserveBytes &&
                         pread(file.get(), content.data(), content.size(), 0) == kReserveBytes &&
                         content == zeros;
-  // The journal's name must be gone for good first. Brought back by a power cut, a journal that is
-  // half wiped would roll half of a change back.
+  // First make the journal's removal durable. If a power cut brought back a half-wiped journal,
+  // SQLite would roll back half of a change.
   if (!is_blank &&
       (!SyncDirectory(file_.parent_path()).ok() || ftruncate(file.get(), kReserveBytes) != 0 ||
        pwrite(file.get(), zeros.data(), zeros.size(), 0) != kReserveBytes ||

@@ -16,8 +16,8 @@ namespace mortise::keystore {
 // Thread-safe. Its storage's snapshots hold nothing up, and may be kept for long.
 class Sharing {
  public:
-  // Until it ends, or until its thread commits, nobody else does. A thread may nest them. A daemon
-  // that stalls loses its turn, and its commit then fails.
+  // The sole right to commit, until the turn ends or its thread commits. A thread may nest turns. A
+  // daemon that stalls loses its turn, and its commit then fails.
   class Turn {
    public:
     virtual ~Turn() = default;
@@ -41,15 +41,15 @@ class Sharing {
   };
 
   virtual absl::StatusOr<std::unique_ptr<Turn>> TakeTurn() = 0;
-  // A change that failed can show before it is durable. OK means that all that shows is durable.
+  // A failed change can be visible before it is durable. OK means that all visible ones are.
   virtual absl::Status ConfirmDurable() = 0;
   // For one thread at a time.
   virtual absl::StatusOr<News> Poll() = 0;
 
-  // With `most` waiting, it drops the oldest of the caller that has most, and returns true.
+  // If `most` challenges wait already, drops the oldest of the busiest caller, and returns true.
   virtual absl::StatusOr<bool> PostChallenge(const Challenge& name, std::string_view sealed,
                                              std::size_t seconds, std::size_t most) = 0;
-  // Gives it to one taker only, and durably so.
+  // Removes the challenge durably, so that only one replica can ever take it.
   virtual absl::StatusOr<std::optional<std::string>> TakeChallenge(const Challenge& name) = 0;
 
  protected:

@@ -61,9 +61,9 @@ FileId IdOfFile(const Path& file) {
   return std::pair(status.st_dev, status.st_ino);
 }
 
-// With a rollback journal a commit shuts out every reader, so one connection does as well as
-// several, and spares their polling. What matters is the order: a commit lets all who were waiting
-// to read go first, so that a read waits for one commit, however many are queued.
+// With a rollback journal, a commit shuts out every reader, so one connection does as well as
+// several, and needs no polling. A commit first lets through every reader that is already waiting,
+// so a read waits for one commit at most, however many commits are queued.
 class SqliteStorage final : public Storage {
  public:
   SqliteStorage(Path file, std::optional<DataFolder> lock)
@@ -230,7 +230,7 @@ class SqliteStorage final : public Storage {
     absl::Status status;
     for (const RosterTables tables :
          {RosterTables::kBoth, RosterTables::kFirst, RosterTables::kSecond}) {
-      // Rolling back the last try took the journal's name from the reserve.
+      // Rolling back the previous try unlinked the journal, so lend the reserve again.
       if (from_reserve && tables != RosterTables::kBoth) reserve_.Lend();
       status = Transact([&]() -> absl::Status {
         RETURN_IF_ERROR(db_->Run("BEGIN IMMEDIATE"));

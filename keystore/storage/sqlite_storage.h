@@ -28,8 +28,8 @@ class DataFolder {
   Descriptor lock_;
 };
 
-// Builds a store under a temporary name, and gives it its own if `fill` succeeds. That must not
-// keep the storage.
+// Builds a store under a temporary name, and renames it once `fill` succeeds. `fill` must not keep
+// the storage.
 absl::Status CreateSqliteStorage(const DataFolder& folder, std::string_view header,
                                  absl::FunctionRef<absl::Status(std::unique_ptr<Storage>)> fill);
 

@@ -115,7 +115,7 @@ absl::Status CheckFormat(Connection& db, const Path& file) {
                ", and this program knows only ", kNewestFormat, ": upgrade Mortise");
 }
 
-// The number is one byte on disk, and damage to it must not switch the roster off.
+// The format is one byte on disk. Look for a roster too, so that damage cannot switch it off.
 absl::StatusOr<bool> HasRoster(Connection& db) {
   ASSIGN_OR_RETURN(const std::int64_t version, db.Integer("PRAGMA user_version"));
   return version != 1 ||

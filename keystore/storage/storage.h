@@ -130,7 +130,7 @@ class RawSnapshot : public Snapshot {
   virtual absl::StatusOr<std::vector<std::string>> StructuralFaults() = 0;
 
   // One damaged entry of an index misleads the search for its neighbours too. These two find what
-  // it hides, and may read the whole store to do so. A storage that has no such means keeps these.
+  // it hides, and may read the whole store to do so. The defaults find nothing hidden.
   //
   // The rows of this name that open, but that Key and Part do not reach. A part has only `sealed`.
   virtual absl::StatusOr<std::vector<KeyRow>> Strays(const RowName& /*name*/, Opens /*opens*/) {

@@ -16,7 +16,8 @@
 namespace mortise::keystore {
 namespace {
 
-// One more takes the place of the one that was read longest ago, whose client has probably gone.
+// Beyond this, a new backup drops the one that was read longest ago, whose client has probably
+// gone.
 constexpr std::size_t kMaxBackupSessions = 4;
 constexpr auto kBackupIdleLimit = std::chrono::minutes(5);
 

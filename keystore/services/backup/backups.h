@@ -32,7 +32,7 @@ class Backups final : private SealListener {
 
  private:
   struct Session;
-  // Declared before a lock is taken, it lets sessions end after that is released.
+  // Move sessions into one that was declared before the lock: they are then freed outside it.
   using Sessions = std::map<std::string, std::shared_ptr<Session>>;
 
   void OnSeal() override;

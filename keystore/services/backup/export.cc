@@ -9,10 +9,10 @@ namespace {
 
 // A chunk is in locked memory until it is encrypted, and again in a restore, so it is small.
 constexpr std::size_t kBackupChunkBytes = 4 << 10;
-// A piece ends at either bound. With one more step of the walk, it still fits in a reply.
+// A piece ends at either bound. Even one step of the walk beyond them still fits in a reply.
 constexpr std::size_t kBackupPieceBytes = 256 << 10;
 constexpr int kBackupPieceSteps = 32;
-// More than a piece has rows: only a long run of missing versions goes partly unlisted.
+// More than the rows in a piece, so only a long run of missing versions is ever cut short.
 constexpr int kMaxDamagedInPiece = 4096;
 
 auto UnsavedUsesByVersion(UseCounts& counts) {
@@ -88,8 +88,8 @@ void BackupExport::OnDamage(std::string_view key_name, std::string_view record,
   if (record == kKeyRecord) {
     return Append({BackupEntry::Kind::kDamagedKey, key_name, {}});
   }
-  // A missing version is noticed by itself. Any other part must stay damaged in the restored store:
-  // were it simply gone, so would be the revocation or the lock-out that it may have held.
+  // A restore notices a missing version unaided. Any other part must stay damaged in the restored
+  // store: if it were simply absent, a revocation or lock-out that it held would be lifted.
   if (key_stays_here_ || VersionOfRecord(record) != 0) return;
   Append({BackupEntry::Kind::kDamaged, record, {}});
 }

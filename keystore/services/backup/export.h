@@ -20,7 +20,7 @@ class BackupExport final : private RecordVisitor {
   // The backup is of the store as it is now.
   BackupExport(Keyring& keyring, const stored::BackupHeader& header, core::ByteView file_key);
 
-  // Until a piece is the last, or fails.
+  // Call it until it gives the last piece, or fails.
   absl::StatusOr<v1::ReadBackupResponse> NextPiece();
 
  private:
@@ -31,7 +31,7 @@ class BackupExport final : private RecordVisitor {
                 const absl::Status& error) override;
 
   Keyring& keyring_;
-  // Taken before the walk begins, so that none is saved and forgotten in between.
+  // Taken before the walk begins, or a count that is saved in between would be missed by both.
   const std::map<std::pair<Uid, std::uint32_t>, std::shared_ptr<UseCount>> unsaved_uses_;
   StoreWalk walk_;
   v1::ReadBackupResponse piece_;

@@ -114,7 +114,7 @@ void BackupReader::SetFileKey(core::ByteView file_key) {
 
 absl::StatusOr<std::optional<SecretBytes>> BackupReader::Read() {
   ASSIGN_OR_RETURN(const std::size_t length, TakeLength(kMaxChunkBytes + kChunkTagBytes));
-  // Only a chunk ties the preamble, and so the signer, to the file key.
+  // A file needs a chunk: only decrypting one ties the preamble, and so the signer, to the key.
   if (length == 0 && chunks_ > 0) {
     RETURN_IF_ERROR(ReadSignature());
     return std::optional<SecretBytes>();

@@ -42,7 +42,7 @@ class BackupReader : public SecureObject {
  public:
   static absl::StatusOr<std::unique_ptr<BackupReader>> Open(const Path& path);
 
-  // Nothing vouches for it until Read has reached the end.
+  // The header is not authenticated until Read has reached the end.
   const stored::BackupHeader& header() const { return header_; }
   void SetFileKey(core::ByteView file_key);
   // The next chunk. Nothing, once the file has ended with a good signature of header().identity().

@@ -21,7 +21,7 @@ CipherOptions FileKeyOptions() {
   return options;
 }
 
-// As a key of the algorithm that wraps keys to its type.
+// Reads a key, and gives it the encryption algorithm that suits its type.
 NewMaterial ReadBackupKey(std::string_view encoded) {
   ASSIGN_OR_RETURN(const auto as_given, ImportEncoded(encoded, nullptr));
   const std::string& type = as_given->algorithm().key_type->name;
@@ -33,7 +33,7 @@ NewMaterial ReadBackupKey(std::string_view encoded) {
   return Error(reason::kUnsupportedKey, "a backup's key must be X25519, P-256 or RSA, not ", type);
 }
 
-// Each piece ends with one block.
+// Splits the file after each PEM block. A file without any, such as DER, is one piece.
 absl::StatusOr<std::vector<std::string_view>> SplitPemKeys(std::string_view file) {
   std::vector<std::string_view> pieces;
   for (std::string_view rest = file;;) {

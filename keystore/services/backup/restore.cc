@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::size_t kMaxListedGaps = 1000;
 
-// Only a claim until the signature at the file's end is checked; but a wrong one fails at once.
+// The header is only a claim until the final signature is checked, but a wrong one can fail early.
 absl::Status CheckBackupFingerprint(const BackupSource& source,
                                     const stored::BackupHeader& header) {
   if (source.fingerprint.empty()) {
@@ -102,7 +102,7 @@ class BackupImport {
   }
 
  private:
-  // The signature comes last, so until then these may be a forger's.
+  // The signature comes last, so treat every entry as if a forger had written it.
   bool Accept(const BackupEntry& entry) {
     switch (entry.kind) {
       case BackupEntry::Kind::kKey:
@@ -149,7 +149,7 @@ class BackupImport {
            period <= kMaxPeriodSeconds && since >= 0 && since < std::int64_t{1} << 62;
   }
 
-  // Those past the list's end are only counted, since a forger's key may claim a million.
+  // Gaps beyond kMaxListedGaps are only counted, since a forged key may claim a million versions.
   void NoteMissingVersions() {
     std::uint32_t number = 1;
     for (; number < seen_versions_.size() && gaps_.size() < kMaxListedGaps; ++number) {
@@ -171,7 +171,7 @@ class BackupImport {
   void AddRow(const BackupEntry& entry, Records& records, Change& change) const {
     if (entry.kind == BackupEntry::Kind::kKey) return change.keys.push_back(records.Seal(key_));
     if (entry.kind != BackupEntry::Kind::kPart && entry.kind != BackupEntry::Kind::kDamaged) return;
-    // Sealed for no key, a damaged part stays one that does not open.
+    // Seal a damaged part under a uid that no key has, so that it stays damaged.
     const StoredKey nobody{key_.name, Uid{}, {}};
     const bool intact = entry.kind == BackupEntry::Kind::kPart;
     change.parts.push_back(records.SealPart(intact ? key_ : nobody, entry.name, entry.content));

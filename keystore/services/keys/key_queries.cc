@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kNamesPerRead = 256;
 constexpr char kAfterEveryCharacter = 0x7f;  // Of a key name.
 
-// A token names the last entry given out, and so nothing that the caller may not read.
+// A page token is the last entry given out, so it reveals nothing that the caller may not read.
 constexpr std::string_view kAfter = "after:";
 
 absl::StatusOr<std::string> ReadPageToken(const std::string& token) {

@@ -95,7 +95,7 @@ absl::Status CheckTightens(const v1::KeyPolicy& before, const v1::KeyPolicy& aft
   return refuse("a forbidden use or signature scheme cannot be allowed again");
 }
 
-// Deletion protection may still end, or whoever may update a key could make it last for ever.
+// Deletion protection can always be lifted, or an update could make a key undeletable for ever.
 absl::Status CheckFrozenKeyIsUnchanged(const stored::Key& before, const stored::Key& after) {
   v1::KeyPolicy allowed = before.policy();
   if (!after.policy().deletion_protected()) allowed.set_deletion_protected(false);

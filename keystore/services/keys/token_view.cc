@@ -45,8 +45,8 @@ std::optional<std::uint32_t> MatchingVersion(const StoredKey& key,
   return version;
 }
 
-// For a version that was stored without its origin. A derived one is the first of a symmetric key
-// that is shared, and nothing tells it from a generated one that has been exported.
+// Infers the origin of a version that was stored without one. The first version of a shared
+// symmetric key may have been derived, or generated and then exported: nothing tells which.
 v1::VersionOrigin InferOrigin(const StoredKey& key, const v1::KeyVersion& info) {
   if (info.imported()) return v1::VERSION_ORIGIN_IMPORTED;
   const absl::StatusOr<const Algorithm*> algorithm = FindAlgorithm(key.record.algorithm());
@@ -135,7 +135,7 @@ absl::Status FindTokenKeys(Keyring& keyring, Caller& caller,
     return AddTokenKey(keyring.records(), name, request, response).status();
   }
 
-  // A page token is the last name given out, and so nothing that the caller may not read.
+  // A page token is the last name given out, so it reveals nothing that the caller may not read.
   if (!request.page_token().empty() && !IsKeyName(request.page_token())) {
     return Error(reason::kInvalidArgument,
                  "page_token is not valid: pass the last reply's next_page_token, or none");

@@ -29,7 +29,7 @@ absl::StatusOr<std::optional<PendingChallenge>> LocalChallenges::Take(std::strin
   const auto own = by_caller_.find(caller);
   if (own == by_caller_.end()) return std::nullopt;
   std::list<Entry>& entries = own->second;
-  // An answer mostly follows its challenge closely.
+  // Search from the newest, since an answer usually follows its challenge closely.
   const auto found = std::find_if(entries.rbegin(), entries.rend(),
                                   [&](const Entry& entry) { return entry.id == id; });
   if (found == entries.rend()) return std::nullopt;

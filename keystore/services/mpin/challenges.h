@@ -33,7 +33,7 @@ class Challenges {
   // Gives the challenge's id. A full table drops the oldest challenge of the caller that has most,
   // so that no caller can crowd out another.
   virtual absl::StatusOr<std::string> Add(std::string_view caller, PendingChallenge challenge) = 0;
-  // Once only, and only for that caller.
+  // Removes the challenge and gives it, but only to the caller that asked for it.
   virtual absl::StatusOr<std::optional<PendingChallenge>> Take(std::string_view caller,
                                                                std::string_view id) = 0;
 

@@ -58,7 +58,8 @@ absl::Status MPinRealms::SetIdentityState(Caller& caller,
   if (state == v1::IDENTITY_STATE_UNSPECIFIED || !v1::IdentityState_IsValid(state)) {
     return UnknownIdentityState();
   }
-  // With a damaged record, every proof that could have been accepted by now has been forgotten.
+  // A damaged record has lost its list of proofs. To stop replays, its substitute refuses every
+  // timestamp that could have been accepted by now.
   const std::uint64_t newest =
       absl::ToUnixSeconds(keyring_.Now()) + keyring_.options().mpin.clock_window_seconds;
   Ledger::Record substitute;

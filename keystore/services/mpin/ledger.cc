@@ -169,7 +169,7 @@ absl::StatusOr<Ledger::Record> Ledger::Read(const RealmRef& realm, std::string_v
   return record.value_or(BlankRecord(identity));
 }
 
-// Whoever finds no commit under way makes one, for all who are waiting by then.
+// Group commit: a caller that finds no commit under way makes one for all the waiting callers.
 absl::Status Ledger::Update(const RealmRef& realm, std::string_view identity, Edit edit,
                             const Record* substitute) {
   Waiting own{realm, identity, edit, substitute};
@@ -206,7 +206,7 @@ void Ledger::CommitTogether(const std::vector<Waiting*>& group) {
     change.may_use_reserve = true;
     return absl::OkStatus();
   });
-  // Also for an edit that changed nothing: it may have seen another's change, which is now lost.
+  // A failure also fails an edit that changed nothing: it may have read a change that is now lost.
   for (Waiting* member : group) member->status.Update(committed);
 }
 

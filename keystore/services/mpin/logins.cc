@@ -8,8 +8,8 @@ namespace reason {
 constexpr Reason kAttemptNotRecorded{Code::kUnavailable, "ATTEMPT_NOT_RECORDED"};
 }
 
-// One attempt at a time for each identity. The count alone bounds the guesses; without turns, right
-// proofs that are being checked together would add up to a lock.
+// One attempt at a time for each identity. Each attempt counts as a failure until it is checked, so
+// several right proofs at once could otherwise lock the identity.
 class Logins::Turn {
  public:
   Turn(Logins& logins, const Login& login)
@@ -91,8 +91,8 @@ absl::StatusOr<v1::Outcome> Logins::JudgeInTurn(const Login& login, core::mpin::
   return outcome;
 }
 
-// Yesterday's permit lasts one clock window past midnight, for a client whose clock is behind. The
-// second check is no second guess: both see the same PIN in V.
+// Yesterday's permit lasts one clock window past midnight, for a client whose clock is behind.
+// Checking both days gives no second guess, since both checks test the same PIN.
 bool Logins::IsRight(const Login& login, core::mpin::Day day,
                      std::optional<core::mpin::Session>& session) const {
   const core::mpin::Server& server = login.realm.material().server();

@@ -21,7 +21,7 @@ inline constexpr std::size_t kMaxIdentityBytes = 1024;
 
 // Totals count from the opening of the store.
 struct MPinStats {
-  // By v1::Outcome. The unspecified one counts attempts that the store could not record.
+  // Indexed by v1::Outcome. OUTCOME_UNSPECIFIED counts attempts that could not be recorded.
   std::array<std::uint64_t, v1::Outcome_ARRAYSIZE> outcomes_total{};
   std::uint64_t lockouts_total = 0;
   std::uint64_t pending_challenges = 0;

@@ -9,8 +9,8 @@
 
 namespace mortise::keystore {
 
-// They are sealed: whoever could choose a challenge could log in without a token. Lifetimes run on
-// the database's clock.
+// Challenges are sealed, since whoever could choose one could log in without a token. Their
+// lifetimes run on the database's clock.
 class SharedChallenges final : public Challenges {
  public:
   SharedChallenges(Keyring& keyring, const Follower& follower)

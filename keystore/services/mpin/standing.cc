@@ -24,7 +24,7 @@ std::optional<v1::Outcome> RefusalAsStale(const stored::MPinIdentity& record,
                                           const Attempt& attempt, const MPinSettings& settings) {
   if (!attempt.mark) return std::nullopt;
   const auto [timestamp, fingerprint] = *attempt.mark;
-  // The second test holds even if the clock has gone back to when a forgotten proof was fresh.
+  // forgotten_until refuses a forgotten proof even if the clock goes back to when it was fresh.
   if (std::abs(attempt.now - timestamp) > WindowOf(settings) ||
       timestamp <= record.forgotten_until()) {
     return v1::OUTCOME_EXPIRED;

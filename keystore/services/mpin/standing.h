@@ -14,7 +14,7 @@ namespace mortise::keystore {
 // For each identity. It is also the most one-pass logins that can share a timestamp.
 inline constexpr int kMaxRememberedProofs = 512;
 
-// What makes a one-pass proof unique. Equal fingerprints can only refuse a login, so 64 bits do.
+// Identifies a one-pass proof. A collision can only refuse a login, so 64 bits are enough.
 struct ProofMark {
   std::uint32_t timestamp;
   std::uint64_t fingerprint;
@@ -29,7 +29,7 @@ v1::IdentityState StateOf(const stored::MPinIdentity& record, const MPinSettings
 // `state` is not unspecified.
 void SetStateOf(stored::MPinIdentity& record, v1::IdentityState state);
 
-// Before the proof is looked at. Either gives the outcome and changes nothing, or counts the
+// Call before checking the proof. It either gives a refusal and changes nothing, or counts the
 // attempt as a failure.
 std::optional<v1::Outcome> CountAttempt(stored::MPinIdentity& record, const Attempt& attempt,
                                         const MPinSettings& settings);

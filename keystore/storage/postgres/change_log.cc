@@ -5,8 +5,8 @@
 namespace mortise::keystore::postgres {
 namespace {
 
-// The transaction that wrote the revision's row: a row that is restored or written anew has
-// another. If the log lacks the revision, the store's row stands in, which any change rewrites.
+// The id of the transaction that wrote the revision's row, which differs if the row is restored or
+// rewritten. If the log lacks the revision, this uses the store's row, which every change rewrites.
 absl::StatusOr<std::string> StampOf(Session& session, std::int64_t revision) {
   ASSIGN_OR_RETURN(
       const Rows rows,

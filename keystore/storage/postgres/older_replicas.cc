@@ -10,8 +10,8 @@ namespace {
 // After a restart of the database, every replica has a session again well within this.
 constexpr std::int64_t kQuietMicroseconds = 3'000'000;
 
-// A replica's sessions are called "mortised", unless its connection string names them. Then its
-// role gives it away, and that it polls five times a second.
+// A replica's sessions are called "mortised", unless its connection string renames them. Such a
+// replica is recognised by having our role, and by being active: it polls five times a second.
 constexpr char kCountUnmarkedSessions[] = R"(
   SELECT count(*) FROM pg_stat_activity AS session
   WHERE datname = current_database()

@@ -30,7 +30,7 @@ class Pool {
       if (server_.Begin(*kept, begin).ok()) return Lend(std::move(kept));
       while (TakeIdle() != nullptr) continue;
     }
-    // The session that finds a new era is itself of the old one.
+    // A session that discovers a new era belongs to the old one, and cannot be used.
     for (int attempt = 1;; ++attempt) {
       const std::uint64_t era = server_.era();
       ++sessions_opened_;

@@ -70,7 +70,7 @@ class SharedStorage final : public Storage, private Sharing {
     ASSIGN_OR_RETURN(const std::unique_ptr<Turn> turn, TakeTurn());
     const Transaction transaction = std::move(writing_);
     absl::Status status = WriteChange(*transaction, change, roster, locked_);
-    // What the change rests on was read by other sessions, perhaps from another server.
+    // The change is based on reads by other sessions, which must have reached the same server.
     if (status.ok() && transaction->era() != server_.era()) status = ServerChangedError();
     if (status.ok()) status = transaction->Commit();
     if (status.ok()) NoteCount(locked_);
@@ -150,7 +150,7 @@ class SharedStorage final : public Storage, private Sharing {
     news.header = store.header;
     news.pending_challenges = waiting.Integer(0, 0);
     news.standby_lost = standby_.lost();
-    // A machine that is resumed from a snapshot looks like itself, but has lost its sessions.
+    // A new session may mean that the server was resumed from a snapshot, which nothing else shows.
     const std::uint64_t session = poller_.sessions_opened();
     news.any_key = session != polled_session_;
     RETURN_IF_ERROR(change_log_.Read(*db, store, news));
@@ -190,8 +190,8 @@ class SharedStorage final : public Storage, private Sharing {
     return rows.empty() ? std::nullopt : std::optional(rows.Bytes(0, 0));
   }
 
-  // A lost connection says nothing of the next write, and shows as staleness if it lasts. The watch
-  // knows when a standby is back.
+  // These two errors do not show that the store is unwritable. A lasting loss of the connection is
+  // reported as staleness, and standby_ tracks a lost standby by itself.
   void NoteWrite(const absl::Status& status) {
     if (HasReason(status, reason::kStoreUnavailable) || HasReason(status, reason::kNotReplicated))
       return;

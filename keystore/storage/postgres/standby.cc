@@ -55,7 +55,7 @@ absl::Status StandbyWatch::Look() {
   ASSIGN_OR_RETURN(const std::int64_t waiter, OldestWaiter(*db));
   const bool same_waiter = std::exchange(waiter_, waiter) == waiter;
   if (!same_waiter) waiter_seen_ = now;
-  // Each probe that sticks holds one of the server's connections, so none is added to another.
+  // A stuck probe holds one of the server's connections, so send none while another waits.
   if (waiter != 0 && (same_waiter || !lost_)) {
     if (now - waiter_seen_ >= kPatience) lost_ = true;
     return absl::OkStatus();

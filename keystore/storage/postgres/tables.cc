@@ -72,7 +72,7 @@ absl::Status WriteRosterNodes(Session& session, const std::vector<RosterNode>& r
   return absl::OkStatus();
 }
 
-// Those whose cached versions the change outdates. A login changes none.
+// The keys whose cached versions the change makes out of date. An M-Pin login has none.
 std::set<std::string_view> OutdatedKeys(const Change& change) {
   std::set<std::string_view> names(change.deleted_keys.begin(), change.deleted_keys.end());
   for (const KeyRow& key : change.keys) names.insert(key.name);
@@ -144,7 +144,7 @@ absl::Status CreateRosterTable(Session& session) {
       "id bigint, copy smallint, content bytea NOT NULL, PRIMARY KEY (id, copy))");
 }
 
-// Readers would queue behind a lock that waits for a backup to end.
+// The timeout keeps readers from queueing behind this lock while it waits for a backup to end.
 absl::Status DropIndexesOfFormat1(Session& session) {
   return session.RunScript(
       "SET LOCAL lock_timeout = '200ms'; DROP INDEX IF EXISTS mortise_keys_lookup_id_name_idx, "
