@@ -119,7 +119,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options, TlsF
 }
 
 absl::Status ConnectionFailed(const Options& options, const std::string& detail) {
-  if (absl::StrContains(detail, "Connection refused")) {
+  // Of a TCP connection's errno, gRPC passes on only strerror's text, in the program's own locale.
+  if (absl::StrContains(detail, std::generic_category().message(ECONNREFUSED))) {
     return Error(absl::StatusCode::kUnavailable, kNoDaemon,
                  absl::StrCat("no daemon answers at ", options.address,
                               " (Connection refused): start mortised with a TCP listener"));

@@ -8,9 +8,12 @@ package mortise
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"regexp"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
@@ -40,6 +43,7 @@ type Client struct {
 	files      *tlsFiles // Nil on a Unix socket.
 	resolver   *manual.Resolver
 	addresses  atomic.Uint64
+	lastDial   atomic.Pointer[error] // gRPC passes only its text on to a call.
 }
 
 // New checks the options, but does not connect yet.
@@ -140,7 +144,7 @@ func (c *Client) translate(ctx context.Context, err error, trailer metadata.MD, 
 		if c.files != nil {
 			detail = c.files.explain(detail)
 		}
-		return notConnected(address, detail)
+		return c.notConnected(detail)
 	case code == codes.Unimplemented:
 		return errorf(code, "", "the server at %s lacks this call: is it older?", address)
 	case code == codes.DeadlineExceeded:
@@ -159,12 +163,17 @@ func (c *Client) translate(ctx context.Context, err error, trailer metadata.MD, 
 	return failure
 }
 
-func notConnected(address, detail string) *Error {
+func (c *Client) notConnected(detail string) *Error {
+	address := c.options.Address
+	var cause error
+	if last := c.lastDial.Load(); last != nil {
+		cause = *last
+	}
 	switch {
-	case strings.Contains(detail, "connect: permission denied"):
+	case errors.Is(cause, fs.ErrPermission) && c.files == nil:
 		return errorf(codes.PermissionDenied, "SOCKET_DENIED",
 			"this user may not open %s: join its group, and check the folders above it", address)
-	case strings.Contains(detail, "connect: no such file"), strings.Contains(detail, "connection refused"):
+	case errors.Is(cause, fs.ErrNotExist), errors.Is(cause, syscall.ECONNREFUSED):
 		return errorf(codes.Unavailable, "NO_DAEMON",
 			"no daemon answers at %s: start mortised, or set MORTISE_ADDRESS to its address", address)
 	}

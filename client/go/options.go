@@ -81,7 +81,9 @@ func (c *Client) dial() (err error) {
 	c.connection, err = grpc.NewClient("mortise:///mortised",
 		grpc.WithResolvers(c.resolver),
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, address)
+			connection, err := new(net.Dialer).DialContext(ctx, network, address)
+			c.lastDial.Store(&err)
+			return connection, err
 		}),
 		grpc.WithAuthority(authority),
 		grpc.WithTransportCredentials(security),

@@ -1,5 +1,6 @@
 """What a failure means, and whether the call is sent again."""
 
+import errno
 import re
 import time
 from typing import Any
@@ -75,7 +76,7 @@ class Attempts:
         if code == StatusCode.UNAVAILABLE and _NEVER_SENT.search(detail):
             if fault := self._channels.file_fault():
                 detail += f"; older TLS files are in use: {fault}"
-            return _not_connected(address, detail)
+            return _not_connected(address, detail, self._channels.connect_errno(detail))
         if code == StatusCode.UNIMPLEMENTED:
             return error_for(code, f"the server at {address} lacks this call: is it older?", "")
         if code == StatusCode.DEADLINE_EXCEEDED:
@@ -91,11 +92,11 @@ class Attempts:
         return error_for(code, f"{message}; {advice}", "OUTCOME_UNKNOWN")
 
 
-def _not_connected(address: str, detail: str) -> Error:
-    if "Permission denied" in detail:
+def _not_connected(address: str, detail: str, cause: int) -> Error:
+    if cause in (errno.EACCES, errno.EPERM):
         advice = "join its group, and check the folders above it"
         return PermissionDenied(f"this user may not open {address}: {advice}", "SOCKET_DENIED")
-    if re.search("No such file|Connection refused", detail):
+    if cause in (errno.ENOENT, errno.ECONNREFUSED):
         advice = "start mortised, or set MORTISE_ADDRESS to its address"
         return Unavailable(f"no daemon answers at {address}: {advice}", "NO_DAEMON")
     return Unavailable(f"the connection to {address} failed ({detail})", "CONNECTION_FAILED")

@@ -1,12 +1,14 @@
 """Opens gRPC's channels, and chooses one for each try of a call."""
 
+import errno
 import os
 import re
+import socket
 import threading
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, unquote_to_bytes
 
 from mortise._tls import TlsFiles
 from mortise.errors import InvalidArgument
@@ -100,6 +102,14 @@ class Channels(Generic[C]):
     def has_other_than(self, failed: C) -> bool:
         with self._lock:
             return failed is not self._newest or self._working is not None
+
+    def connect_errno(self, detail: str) -> int:
+        """Why no connection could be made, or 0 if that is not known. `detail` is gRPC's text."""
+        if not self._target.startswith("unix:"):
+            # Connecting again could block, and gRPC passes on only strerror's text.
+            return errno.ECONNREFUSED if os.strerror(errno.ECONNREFUSED) in detail else 0
+        with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as probe:
+            return probe.connect_ex(unquote_to_bytes(self._target.removeprefix("unix:")))
 
     def file_fault(self) -> InvalidArgument | None:
         files = self._files
