@@ -5,7 +5,6 @@
 
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
-#include "mortise/v1/keys.pb.h"
 
 namespace mortise::keystore {
 namespace {

@@ -32,11 +32,11 @@ absl::Status BadKeyFile(const Path& path, std::string_view problem) {
 
 absl::Status WriteAndSync(const Descriptor& file, const Path& path, core::ByteView bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
+    const ssize_t written = write(file.number(), bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return FileError("write", path);
     if (written > 0) bytes = bytes.subspan(written);
   }
-  return fsync(file.get()) == 0 ? absl::OkStatus() : FileError("sync", path);
+  return fsync(file.number()) == 0 ? absl::OkStatus() : FileError("sync", path);
 }
 
 // The running time reveals only how many bytes were trimmed, and those are no part of the secret.
@@ -80,7 +80,7 @@ absl::Status KeyFile::Save() const {
   RETURN_IF_ERROR(MakeDirectories(Resolve(path_).parent_path()));
   std::string temporary = path_.native() + ".new-XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));  // Mode 0600.
-  if (!file.ok()) return FileError("create", path_);
+  if (!file.valid()) return FileError("create", path_);
   host::MarkAsKeyFile(temporary.c_str());
   absl::Status status = WriteAndSync(file, path_, line);
   if (status.ok()) status = Publish(temporary, path_);

@@ -18,7 +18,8 @@ namespace mortise::keystore {
 absl::Status SyncDirectory(const Path& directory) {
   const Descriptor fd(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   // EINVAL: this file system has no such operation, and needs none.
-  if (!fd.ok() || (fsync(fd.get()) != 0 && errno != EINVAL)) return FileError("sync", directory);
+  if (!fd.valid() || (fsync(fd.number()) != 0 && errno != EINVAL))
+    return FileError("sync", directory);
   return absl::OkStatus();
 }
 
@@ -26,10 +27,6 @@ std::optional<std::uint64_t> FreeBytes(const Path& path) {
   struct statvfs disk{};
   if (statvfs(path.c_str(), &disk) != 0 || disk.f_blocks == 0) return std::nullopt;
   return std::uint64_t{geteuid() == 0 ? disk.f_bfree : disk.f_bavail} * disk.f_frsize;
-}
-
-Descriptor::~Descriptor() {
-  if (ok()) close(fd_);
 }
 
 std::string QuotePath(const Path& path) {
@@ -79,10 +76,10 @@ absl::StatusOr<SecretBytes> ReadWholeFile(const Path& path, std::size_t limit) {
   SecretBytes content;
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::size_t size = 0;
-  while (file.ok()) {
+  while (file.valid()) {
     // By doubling, so that a short file takes little locked memory.
     if (size == content.size()) content.resize(std::min(2 * size + 512, limit + 1));
-    const ssize_t got = read(file.get(), &content[size], content.size() - size);
+    const ssize_t got = read(file.number(), &content[size], content.size() - size);
     if (got == 0) return ToSecretBytes(core::ByteView(content).first(size));
     if (got < 0 && errno != EINTR) break;
     if (got > 0) size += got;
@@ -93,7 +90,7 @@ absl::StatusOr<SecretBytes> ReadWholeFile(const Path& path, std::size_t limit) {
 
 void TrySync(const Path& file) {
   const Descriptor fd(open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (fd.ok()) fsync(fd.get());
+  if (fd.valid()) fsync(fd.number());
   SyncDirectory(Resolve(file).parent_path()).IgnoreError();
 }
 

@@ -6,30 +6,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "common/descriptor.h"
 #include "keystore/base/secure_memory.h"
 
 namespace mortise::keystore {
 
 using Path = std::filesystem::path;
-
-// Owns a file descriptor, or holds the -1 of a failed open.
-class Descriptor {
- public:
-  explicit Descriptor(int fd) : fd_(fd) {}
-  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
-  Descriptor& operator=(Descriptor&&) = delete;
-  ~Descriptor();
-
-  int get() const { return fd_; }
-  bool ok() const { return fd_ >= 0; }
-
- private:
-  int fd_;
-};
+using common::Descriptor;
 
 // For a message: whole, in quotes, and escaped.
 std::string QuotePath(const Path& path);

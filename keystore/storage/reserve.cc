@@ -37,7 +37,7 @@ void JournalReserve::WipeIfLent() {
 bool JournalReserve::MakeBlank(int open_flags) {
   const Descriptor file(open(file_.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC | open_flags, 0600));
   struct stat status{};
-  if (!file.ok() || fstat(file.get(), &status) != 0) return false;
+  if (!file.valid() || fstat(file.number(), &status) != 0) return false;
   if (status.st_nlink != 1) {
     state_ = State::kLent;
     return false;
@@ -45,14 +45,14 @@ bool JournalReserve::MakeBlank(int open_flags) {
   const std::string zeros(kReserveBytes, '\0');
   std::string content(kReserveBytes, '\0');
   const bool is_blank = status.st_size == kReserveBytes &&
-                        pread(file.get(), content.data(), content.size(), 0) == kReserveBytes &&
+                        pread(file.number(), content.data(), content.size(), 0) == kReserveBytes &&
                         content == zeros;
   // First make the journal's removal durable. If a power cut brought back a half-wiped journal,
   // SQLite would roll back half of a change.
   if (!is_blank &&
-      (!SyncDirectory(file_.parent_path()).ok() || ftruncate(file.get(), kReserveBytes) != 0 ||
-       pwrite(file.get(), zeros.data(), zeros.size(), 0) != kReserveBytes ||
-       fsync(file.get()) != 0)) {
+      (!SyncDirectory(file_.parent_path()).ok() || ftruncate(file.number(), kReserveBytes) != 0 ||
+       pwrite(file.number(), zeros.data(), zeros.size(), 0) != kReserveBytes ||
+       fsync(file.number()) != 0)) {
     return false;
   }
   state_ = State::kBlank;

@@ -29,7 +29,7 @@ absl::Status NoStore(const Path& folder) {
 
 absl::Status BuildStore(const Path& file, std::string_view header) {
   // SQLite would let others read the file. Its journals take this mode too.
-  if (!Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)).ok()) {
+  if (!Descriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)).valid()) {
     return FileError("create", file);
   }
   ASSIGN_OR_RETURN(const auto db, Connection::Open(file, Connection::Mode::kDirect));
@@ -265,8 +265,8 @@ class SqliteStorage final : public Storage {
 
 absl::StatusOr<DataFolder> DataFolder::Lock(const Path& path) {
   Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!folder.ok()) return errno == ENOENT ? NoStore(path) : FileError("open", path);
-  if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) {
+  if (!folder.valid()) return errno == ENOENT ? NoStore(path) : FileError("open", path);
+  if (flock(folder.number(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) return FileError("lock", path);
     return Error(reason::kStoreInUse, "the store in ", QuotePath(path),
                  " is already in use by another process: stop that one first");

@@ -9,30 +9,12 @@
 #include <system_error>
 #include <utility>
 
+#include "common/descriptor.h"
 #include "server/base/reasons.h"
 
 namespace mortise::server {
 
-// Owns a file descriptor, or a negative number.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.Release()) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() {
-    if (valid()) close(number_);
-  }
-
-  bool valid() const { return number_ >= 0; }
-  int number() const { return number_; }
-  int Release() { return std::exchange(number_, -1); }
-
- private:
-  int number_;
-};
+using common::Descriptor;
 
 // The pieces, followed by what errno says.
 template <class... Pieces>

@@ -83,7 +83,7 @@ void BackupWriter::Finish(const RootKeys& signer, std::string& out) {
 
 absl::StatusOr<std::unique_ptr<BackupReader>> BackupReader::Open(const Path& path) {
   Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.ok()) return FileError("read", path);
+  if (!file.valid()) return FileError("read", path);
   std::unique_ptr<BackupReader> reader(new BackupReader(path, std::move(file)));
   RETURN_IF_ERROR(reader->ReadPreamble());
   return reader;
@@ -156,7 +156,7 @@ absl::StatusOr<std::string> BackupReader::TakeUpTo(std::size_t count) {
   std::string bytes(count, '\0');
   std::size_t size = 0;
   while (size < count) {
-    const ssize_t got = TEMP_FAILURE_RETRY(read(file_.get(), &bytes[size], count - size));
+    const ssize_t got = TEMP_FAILURE_RETRY(read(file_.number(), &bytes[size], count - size));
     if (got < 0) return FileError("read", path_);
     if (got == 0) break;
     size += got;

@@ -11,6 +11,7 @@
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_import.h"
 #include "keystore/keyring/key_lookup.h"
+#include "keystore/keyring/paging.h"
 #include "keystore/keyring/policy.h"
 #include "keystore/keyring/stored_chains.h"
 
@@ -137,8 +138,7 @@ absl::Status FindTokenKeys(Keyring& keyring, Caller& caller,
 
   // A page token is the last name given out, so it reveals nothing that the caller may not read.
   if (!request.page_token().empty() && !IsKeyName(request.page_token())) {
-    return Error(reason::kInvalidArgument,
-                 "page_token is not valid: pass the last reply's next_page_token, or none");
+    return BadPageToken();
   }
   std::size_t bytes = 0;
   for (std::string last = request.page_token();;) {
