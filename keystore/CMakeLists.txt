@@ -7,7 +7,7 @@ pkg_check_modules(protector_libraries REQUIRED IMPORTED_TARGET
 file(GLOB sources CONFIGURE_DEPENDS base/*.cc)
 add_library(mortise_keystore_base STATIC ${sources})
 target_link_libraries(mortise_keystore_base
-  PUBLIC Mortise::host mortise_proto absl::status absl::statusor absl::strings absl::time
+  PUBLIC Mortise::host absl::status absl::statusor absl::strings absl::time
   PRIVATE absl::cord Threads::Threads)
 
 add_subdirectory(algorithms)
