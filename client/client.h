@@ -41,7 +41,7 @@ class Client {
   // Checks the options, but does not need the daemon to be running.
   static absl::StatusOr<Client> Create(Options options = Options::FromEnvironment());
 
-  // Makes any call of client/rpcs.h, chosen by the request's type.
+  // Makes any call of the API, chosen by the request's type.
   template <class Request>
   absl::StatusOr<typename Rpc<Request>::Response> Call(
       const Request& request, std::optional<absl::Duration> timeout = std::nullopt) const {

@@ -197,8 +197,8 @@ absl::Status Client::Invoke(const Method& method, const Message& request, Messag
 
 absl::Status Client::CheckHealth() const {
   HealthResponse health;
-  RETURN_IF_ERROR(
-      Invoke({kHealthCheck, kRepeatable, kQuick}, HealthRequest(), health, std::nullopt));
+  RETURN_IF_ERROR(Invoke({kHealthCheck, /*repeatable=*/true, /*slow=*/false}, HealthRequest(),
+                         health, std::nullopt));
   if (health.value() == kServing) return absl::OkStatus();
   return Error(absl::StatusCode::kUnavailable, kNotServing,
                "the daemon is sealed or stopping: see 'mortise status'");

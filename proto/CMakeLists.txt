@@ -27,7 +27,15 @@ endfunction()
 file(GLOB protos CONFIGURE_DEPENDS mortise/v1/*.proto)
 mortise_compile_protos(${CMAKE_CURRENT_SOURCE_DIR} message_sources stub_sources ${protos})
 
+# The table of calls. It needs no protobuf, so the PKCS#11 module can read it too.
+set(calls ${PROJECT_BINARY_DIR}/generated/mortise/v1/calls.h)
+add_custom_command(OUTPUT ${calls} DEPENDS calls.cmake ${protos}
+  COMMAND ${CMAKE_COMMAND} -DPROTOC=${PROTOC} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=${calls}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/calls.cmake)
+add_custom_target(mortise_calls DEPENDS ${calls})
+
 add_library(mortise_proto STATIC ${message_sources})
+add_dependencies(mortise_proto mortise_calls)
 target_include_directories(mortise_proto SYSTEM PUBLIC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
 target_link_libraries(mortise_proto PUBLIC protobuf::libprotobuf)

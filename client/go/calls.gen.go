@@ -7,48 +7,48 @@ import (
 	mortisev1 "mortise/mortisev1"
 )
 
-// ReadAuditLog calls AuditService.ReadAuditLog.
+// ReadAuditLog calls AuditService.ReadAuditLog. Rights: `audit`.
 func (c *Client) ReadAuditLog(ctx context.Context, request *mortisev1.ReadAuditLogRequest) (*mortisev1.ReadAuditLogResponse, error) {
-	return call[mortisev1.ReadAuditLogResponse](ctx, c, "/mortise.v1.AuditService/ReadAuditLog", request)
+	return call[mortisev1.ReadAuditLogResponse](ctx, c, method{path: "/mortise.v1.AuditService/ReadAuditLog", repeatable: true, slow: false}, request)
 }
 
-// CheckAuditMacs calls AuditService.CheckAuditMacs.
+// CheckAuditMacs calls AuditService.CheckAuditMacs. Rights: `audit`.
 func (c *Client) CheckAuditMacs(ctx context.Context, request *mortisev1.CheckAuditMacsRequest) (*mortisev1.CheckAuditMacsResponse, error) {
-	return call[mortisev1.CheckAuditMacsResponse](ctx, c, "/mortise.v1.AuditService/CheckAuditMacs", request)
+	return call[mortisev1.CheckAuditMacsResponse](ctx, c, method{path: "/mortise.v1.AuditService/CheckAuditMacs", repeatable: true, slow: false}, request)
 }
 
-// BeginBackup calls BackupService.BeginBackup.
+// BeginBackup calls BackupService.BeginBackup. Rights: `backup` or `backup-to-any`.
 // Needs the right `backup` for the recipients that the daemon's config names, and `backup-to-any`
 // for a passphrase or another recipient.
 func (c *Client) BeginBackup(ctx context.Context, request *mortisev1.BeginBackupRequest) (*mortisev1.BeginBackupResponse, error) {
-	return call[mortisev1.BeginBackupResponse](ctx, c, "/mortise.v1.BackupService/BeginBackup", request)
+	return call[mortisev1.BeginBackupResponse](ctx, c, method{path: "/mortise.v1.BackupService/BeginBackup", repeatable: false, slow: true}, request)
 }
 
-// ReadBackup calls BackupService.ReadBackup.
+// ReadBackup calls BackupService.ReadBackup. Rights: `backup` or `backup-to-any`.
 // The file is the pieces, joined in order. Only the caller who began a backup may read it, and
 // one that is not read for five minutes is dropped.
 func (c *Client) ReadBackup(ctx context.Context, request *mortisev1.ReadBackupRequest) (*mortisev1.ReadBackupResponse, error) {
-	return call[mortisev1.ReadBackupResponse](ctx, c, "/mortise.v1.BackupService/ReadBackup", request)
+	return call[mortisev1.ReadBackupResponse](ctx, c, method{path: "/mortise.v1.BackupService/ReadBackup", repeatable: true, slow: true}, request)
 }
 
-// CreateKey calls KeyService.CreateKey.
+// CreateKey calls KeyService.CreateKey. Rights: `create` (`manage-wrapping`).
 func (c *Client) CreateKey(ctx context.Context, request *mortisev1.CreateKeyRequest) (*mortisev1.CreateKeyResponse, error) {
-	return call[mortisev1.CreateKeyResponse](ctx, c, "/mortise.v1.KeyService/CreateKey", request)
+	return call[mortisev1.CreateKeyResponse](ctx, c, method{path: "/mortise.v1.KeyService/CreateKey", repeatable: false, slow: true}, request)
 }
 
-// ImportKey calls KeyService.ImportKey.
+// ImportKey calls KeyService.ImportKey. Rights: `create` or `rotate` (`manage-wrapping`).
 func (c *Client) ImportKey(ctx context.Context, request *mortisev1.ImportKeyRequest) (*mortisev1.ImportKeyResponse, error) {
-	return call[mortisev1.ImportKeyResponse](ctx, c, "/mortise.v1.KeyService/ImportKey", request)
+	return call[mortisev1.ImportKeyResponse](ctx, c, method{path: "/mortise.v1.KeyService/ImportKey", repeatable: false, slow: true}, request)
 }
 
-// GetKey calls KeyService.GetKey.
+// GetKey calls KeyService.GetKey. Rights: `read`.
 func (c *Client) GetKey(ctx context.Context, request *mortisev1.GetKeyRequest) (*mortisev1.GetKeyResponse, error) {
-	return call[mortisev1.GetKeyResponse](ctx, c, "/mortise.v1.KeyService/GetKey", request)
+	return call[mortisev1.GetKeyResponse](ctx, c, method{path: "/mortise.v1.KeyService/GetKey", repeatable: true, slow: false}, request)
 }
 
-// ListKeys calls KeyService.ListKeys.
+// ListKeys calls KeyService.ListKeys. Rights: `read`, for each key shown.
 func (c *Client) ListKeys(ctx context.Context, request *mortisev1.ListKeysRequest) (*mortisev1.ListKeysResponse, error) {
-	return call[mortisev1.ListKeysResponse](ctx, c, "/mortise.v1.KeyService/ListKeys", request)
+	return call[mortisev1.ListKeysResponse](ctx, c, method{path: "/mortise.v1.KeyService/ListKeys", repeatable: true, slow: false}, request)
 }
 
 // ListAllKeys returns what all the pages of ListKeys hold.
@@ -56,9 +56,9 @@ func (c *Client) ListAllKeys(ctx context.Context, request *mortisev1.ListKeysReq
 	return allPages(ctx, request, c.ListKeys, (*mortisev1.ListKeysResponse).GetKeys)
 }
 
-// ListKeyVersions calls KeyService.ListKeyVersions.
+// ListKeyVersions calls KeyService.ListKeyVersions. Rights: `read`.
 func (c *Client) ListKeyVersions(ctx context.Context, request *mortisev1.ListKeyVersionsRequest) (*mortisev1.ListKeyVersionsResponse, error) {
-	return call[mortisev1.ListKeyVersionsResponse](ctx, c, "/mortise.v1.KeyService/ListKeyVersions", request)
+	return call[mortisev1.ListKeyVersionsResponse](ctx, c, method{path: "/mortise.v1.KeyService/ListKeyVersions", repeatable: true, slow: false}, request)
 }
 
 // ListAllKeyVersions returns what all the pages of ListKeyVersions hold.
@@ -66,157 +66,302 @@ func (c *Client) ListAllKeyVersions(ctx context.Context, request *mortisev1.List
 	return allPages(ctx, request, c.ListKeyVersions, (*mortisev1.ListKeyVersionsResponse).GetVersions)
 }
 
-// GetPublicKey calls KeyService.GetPublicKey.
+// GetPublicKey calls KeyService.GetPublicKey. Rights: `read`.
 func (c *Client) GetPublicKey(ctx context.Context, request *mortisev1.GetPublicKeyRequest) (*mortisev1.GetPublicKeyResponse, error) {
-	return call[mortisev1.GetPublicKeyResponse](ctx, c, "/mortise.v1.KeyService/GetPublicKey", request)
+	return call[mortisev1.GetPublicKeyResponse](ctx, c, method{path: "/mortise.v1.KeyService/GetPublicKey", repeatable: true, slow: false}, request)
 }
 
-// RotateKey calls KeyService.RotateKey.
+// RotateKey calls KeyService.RotateKey. Rights: `rotate` (`manage-wrapping`).
 func (c *Client) RotateKey(ctx context.Context, request *mortisev1.RotateKeyRequest) (*mortisev1.RotateKeyResponse, error) {
-	return call[mortisev1.RotateKeyResponse](ctx, c, "/mortise.v1.KeyService/RotateKey", request)
+	return call[mortisev1.RotateKeyResponse](ctx, c, method{path: "/mortise.v1.KeyService/RotateKey", repeatable: false, slow: true}, request)
 }
 
-// SetPrimaryVersion calls KeyService.SetPrimaryVersion.
+// SetPrimaryVersion calls KeyService.SetPrimaryVersion. Rights: `rotate`.
 func (c *Client) SetPrimaryVersion(ctx context.Context, request *mortisev1.SetPrimaryVersionRequest) (*mortisev1.SetPrimaryVersionResponse, error) {
-	return call[mortisev1.SetPrimaryVersionResponse](ctx, c, "/mortise.v1.KeyService/SetPrimaryVersion", request)
+	return call[mortisev1.SetPrimaryVersionResponse](ctx, c, method{path: "/mortise.v1.KeyService/SetPrimaryVersion", repeatable: false, slow: false}, request)
 }
 
-// UpdateKey calls KeyService.UpdateKey.
+// UpdateKey calls KeyService.UpdateKey. Rights: `update` or `unprotect`.
 func (c *Client) UpdateKey(ctx context.Context, request *mortisev1.UpdateKeyRequest) (*mortisev1.UpdateKeyResponse, error) {
-	return call[mortisev1.UpdateKeyResponse](ctx, c, "/mortise.v1.KeyService/UpdateKey", request)
+	return call[mortisev1.UpdateKeyResponse](ctx, c, method{path: "/mortise.v1.KeyService/UpdateKey", repeatable: false, slow: false}, request)
 }
 
-// SetVersionState calls KeyService.SetVersionState.
+// SetVersionState calls KeyService.SetVersionState. Rights: `rotate` or `delete` (`manage-wrapping`).
 func (c *Client) SetVersionState(ctx context.Context, request *mortisev1.SetVersionStateRequest) (*mortisev1.SetVersionStateResponse, error) {
-	return call[mortisev1.SetVersionStateResponse](ctx, c, "/mortise.v1.KeyService/SetVersionState", request)
+	return call[mortisev1.SetVersionStateResponse](ctx, c, method{path: "/mortise.v1.KeyService/SetVersionState", repeatable: false, slow: false}, request)
 }
 
-// DeleteKey calls KeyService.DeleteKey.
+// DeleteKey calls KeyService.DeleteKey. Rights: `delete` (`unprotect`).
 func (c *Client) DeleteKey(ctx context.Context, request *mortisev1.DeleteKeyRequest) (*mortisev1.DeleteKeyResponse, error) {
-	return call[mortisev1.DeleteKeyResponse](ctx, c, "/mortise.v1.KeyService/DeleteKey", request)
+	return call[mortisev1.DeleteKeyResponse](ctx, c, method{path: "/mortise.v1.KeyService/DeleteKey", repeatable: false, slow: false}, request)
 }
 
-// ListAlgorithms calls KeyService.ListAlgorithms.
+// ListAlgorithms calls KeyService.ListAlgorithms. Rights: none.
 func (c *Client) ListAlgorithms(ctx context.Context, request *mortisev1.ListAlgorithmsRequest) (*mortisev1.ListAlgorithmsResponse, error) {
-	return call[mortisev1.ListAlgorithmsResponse](ctx, c, "/mortise.v1.KeyService/ListAlgorithms", request)
+	return call[mortisev1.ListAlgorithmsResponse](ctx, c, method{path: "/mortise.v1.KeyService/ListAlgorithms", repeatable: true, slow: false}, request)
 }
 
-// ProvePossession calls BlsService.ProvePossession.
+// ProvePossession calls BlsService.ProvePossession. Rights: `sign`.
 // Shows that whoever published a public key holds its private half.
 func (c *Client) ProvePossession(ctx context.Context, request *mortisev1.ProvePossessionRequest) (*mortisev1.ProvePossessionResponse, error) {
-	return call[mortisev1.ProvePossessionResponse](ctx, c, "/mortise.v1.BlsService/ProvePossession", request)
+	return call[mortisev1.ProvePossessionResponse](ctx, c, method{path: "/mortise.v1.BlsService/ProvePossession", repeatable: true, slow: false}, request)
 }
 
-// VerifyPossession calls BlsService.VerifyPossession.
+// VerifyPossession calls BlsService.VerifyPossession. Rights: none.
 func (c *Client) VerifyPossession(ctx context.Context, request *mortisev1.VerifyPossessionRequest) (*mortisev1.VerifyPossessionResponse, error) {
-	return call[mortisev1.VerifyPossessionResponse](ctx, c, "/mortise.v1.BlsService/VerifyPossession", request)
+	return call[mortisev1.VerifyPossessionResponse](ctx, c, method{path: "/mortise.v1.BlsService/VerifyPossession", repeatable: true, slow: false}, request)
 }
 
-// AggregateSignatures calls BlsService.AggregateSignatures.
+// AggregateSignatures calls BlsService.AggregateSignatures. Rights: none.
 // Adds signatures, or earlier aggregates, up to one. It uses no key, and verifies nothing.
 func (c *Client) AggregateSignatures(ctx context.Context, request *mortisev1.AggregateSignaturesRequest) (*mortisev1.AggregateSignaturesResponse, error) {
-	return call[mortisev1.AggregateSignaturesResponse](ctx, c, "/mortise.v1.BlsService/AggregateSignatures", request)
+	return call[mortisev1.AggregateSignaturesResponse](ctx, c, method{path: "/mortise.v1.BlsService/AggregateSignatures", repeatable: true, slow: true}, request)
 }
 
-// VerifyAggregate calls BlsService.VerifyAggregate.
+// VerifyAggregate calls BlsService.VerifyAggregate. Rights: none (`verify`).
 // Needs `verify` on each stored key that it names.
 func (c *Client) VerifyAggregate(ctx context.Context, request *mortisev1.VerifyAggregateRequest) (*mortisev1.VerifyAggregateResponse, error) {
-	return call[mortisev1.VerifyAggregateResponse](ctx, c, "/mortise.v1.BlsService/VerifyAggregate", request)
+	return call[mortisev1.VerifyAggregateResponse](ctx, c, method{path: "/mortise.v1.BlsService/VerifyAggregate", repeatable: true, slow: true}, request)
 }
 
-// CreateCsr calls CertificateService.CreateCsr.
+// CreateCsr calls CertificateService.CreateCsr. Rights: `csr`.
 // A PKCS#10 request.
 func (c *Client) CreateCsr(ctx context.Context, request *mortisev1.CreateCsrRequest) (*mortisev1.CreateCsrResponse, error) {
-	return call[mortisev1.CreateCsrResponse](ctx, c, "/mortise.v1.CertificateService/CreateCsr", request)
+	return call[mortisev1.CreateCsrResponse](ctx, c, method{path: "/mortise.v1.CertificateService/CreateCsr", repeatable: true, slow: false}, request)
 }
 
-// SelfSign calls CertificateService.SelfSign.
+// SelfSign calls CertificateService.SelfSign. Rights: `self-sign`.
 // Returns the certificate, and does not store it.
 func (c *Client) SelfSign(ctx context.Context, request *mortisev1.SelfSignRequest) (*mortisev1.SelfSignResponse, error) {
-	return call[mortisev1.SelfSignResponse](ctx, c, "/mortise.v1.CertificateService/SelfSign", request)
+	return call[mortisev1.SelfSignResponse](ctx, c, method{path: "/mortise.v1.CertificateService/SelfSign", repeatable: true, slow: false}, request)
 }
 
-// SetCertificateChain calls CertificateService.SetCertificateChain.
+// SetCertificateChain calls CertificateService.SetCertificateChain. Rights: `certify` (`rotate`).
 // Replaces the version's chain.
 func (c *Client) SetCertificateChain(ctx context.Context, request *mortisev1.SetCertificateChainRequest) (*mortisev1.SetCertificateChainResponse, error) {
-	return call[mortisev1.SetCertificateChainResponse](ctx, c, "/mortise.v1.CertificateService/SetCertificateChain", request)
+	return call[mortisev1.SetCertificateChainResponse](ctx, c, method{path: "/mortise.v1.CertificateService/SetCertificateChain", repeatable: false, slow: false}, request)
 }
 
-// GetCertificateChain calls CertificateService.GetCertificateChain.
+// GetCertificateChain calls CertificateService.GetCertificateChain. Rights: `read`.
 func (c *Client) GetCertificateChain(ctx context.Context, request *mortisev1.GetCertificateChainRequest) (*mortisev1.GetCertificateChainResponse, error) {
-	return call[mortisev1.GetCertificateChainResponse](ctx, c, "/mortise.v1.CertificateService/GetCertificateChain", request)
+	return call[mortisev1.GetCertificateChainResponse](ctx, c, method{path: "/mortise.v1.CertificateService/GetCertificateChain", repeatable: true, slow: false}, request)
 }
 
-// Sign calls CryptoService.Sign.
+// Sign calls CryptoService.Sign. Rights: `sign`.
 func (c *Client) Sign(ctx context.Context, request *mortisev1.SignRequest) (*mortisev1.SignResponse, error) {
-	return call[mortisev1.SignResponse](ctx, c, "/mortise.v1.CryptoService/Sign", request)
+	return call[mortisev1.SignResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Sign", repeatable: true, slow: false}, request)
 }
 
-// Verify calls CryptoService.Verify.
+// Verify calls CryptoService.Verify. Rights: `verify`.
 // With `public_key`, it needs no right.
 func (c *Client) Verify(ctx context.Context, request *mortisev1.VerifyRequest) (*mortisev1.VerifyResponse, error) {
-	return call[mortisev1.VerifyResponse](ctx, c, "/mortise.v1.CryptoService/Verify", request)
+	return call[mortisev1.VerifyResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Verify", repeatable: true, slow: false}, request)
 }
 
-// Agree calls CryptoService.Agree.
+// Agree calls CryptoService.Agree. Rights: `agree` or `derive` (`create`).
 func (c *Client) Agree(ctx context.Context, request *mortisev1.AgreeRequest) (*mortisev1.AgreeResponse, error) {
-	return call[mortisev1.AgreeResponse](ctx, c, "/mortise.v1.CryptoService/Agree", request)
+	return call[mortisev1.AgreeResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Agree", repeatable: request.GetStoreAs() == "", slow: false}, request)
 }
 
-// Encrypt calls CryptoService.Encrypt.
+// Encrypt calls CryptoService.Encrypt. Rights: `encrypt` (`derive`).
 func (c *Client) Encrypt(ctx context.Context, request *mortisev1.EncryptRequest) (*mortisev1.EncryptResponse, error) {
-	return call[mortisev1.EncryptResponse](ctx, c, "/mortise.v1.CryptoService/Encrypt", request)
+	return call[mortisev1.EncryptResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Encrypt", repeatable: true, slow: false}, request)
 }
 
-// Decrypt calls CryptoService.Decrypt.
+// Decrypt calls CryptoService.Decrypt. Rights: `decrypt` (`derive`).
 func (c *Client) Decrypt(ctx context.Context, request *mortisev1.DecryptRequest) (*mortisev1.DecryptResponse, error) {
-	return call[mortisev1.DecryptResponse](ctx, c, "/mortise.v1.CryptoService/Decrypt", request)
+	return call[mortisev1.DecryptResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Decrypt", repeatable: true, slow: false}, request)
 }
 
-// Mac calls CryptoService.Mac.
+// Mac calls CryptoService.Mac. Rights: `mac` (`derive`).
 func (c *Client) Mac(ctx context.Context, request *mortisev1.MacRequest) (*mortisev1.MacResponse, error) {
-	return call[mortisev1.MacResponse](ctx, c, "/mortise.v1.CryptoService/Mac", request)
+	return call[mortisev1.MacResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Mac", repeatable: true, slow: false}, request)
 }
 
-// VerifyMac calls CryptoService.VerifyMac.
+// VerifyMac calls CryptoService.VerifyMac. Rights: `verify-mac` (`derive`).
 func (c *Client) VerifyMac(ctx context.Context, request *mortisev1.VerifyMacRequest) (*mortisev1.VerifyMacResponse, error) {
-	return call[mortisev1.VerifyMacResponse](ctx, c, "/mortise.v1.CryptoService/VerifyMac", request)
+	return call[mortisev1.VerifyMacResponse](ctx, c, method{path: "/mortise.v1.CryptoService/VerifyMac", repeatable: true, slow: false}, request)
 }
 
-// GenerateRandom calls CryptoService.GenerateRandom.
+// GenerateRandom calls CryptoService.GenerateRandom. Rights: none.
 func (c *Client) GenerateRandom(ctx context.Context, request *mortisev1.GenerateRandomRequest) (*mortisev1.GenerateRandomResponse, error) {
-	return call[mortisev1.GenerateRandomResponse](ctx, c, "/mortise.v1.CryptoService/GenerateRandom", request)
+	return call[mortisev1.GenerateRandomResponse](ctx, c, method{path: "/mortise.v1.CryptoService/GenerateRandom", repeatable: true, slow: false}, request)
 }
 
-// DeriveKey calls CryptoService.DeriveKey.
+// DeriveKey calls CryptoService.DeriveKey. Rights: `derive` (`create`).
 // Stores a key made from a symmetric key and a context, as the policy's `derived` template says.
 // Needs `derive` on both names. Repeating it succeeds, unless the parent was rotated in between.
 func (c *Client) DeriveKey(ctx context.Context, request *mortisev1.DeriveKeyRequest) (*mortisev1.DeriveKeyResponse, error) {
-	return call[mortisev1.DeriveKeyResponse](ctx, c, "/mortise.v1.CryptoService/DeriveKey", request)
+	return call[mortisev1.DeriveKeyResponse](ctx, c, method{path: "/mortise.v1.CryptoService/DeriveKey", repeatable: false, slow: false}, request)
 }
 
-// GenerateDataKey calls CryptoService.GenerateDataKey.
+// GenerateDataKey calls CryptoService.GenerateDataKey. Rights: `data-key`.
 // A fresh random key for the caller's own use, plain and encrypted.
 func (c *Client) GenerateDataKey(ctx context.Context, request *mortisev1.GenerateDataKeyRequest) (*mortisev1.GenerateDataKeyResponse, error) {
-	return call[mortisev1.GenerateDataKeyResponse](ctx, c, "/mortise.v1.CryptoService/GenerateDataKey", request)
+	return call[mortisev1.GenerateDataKeyResponse](ctx, c, method{path: "/mortise.v1.CryptoService/GenerateDataKey", repeatable: true, slow: false}, request)
 }
 
-// Rewrap calls CryptoService.Rewrap.
+// Rewrap calls CryptoService.Rewrap. Rights: `rewrap`.
 // Moves an envelope to another version of its key, without showing what it holds.
 func (c *Client) Rewrap(ctx context.Context, request *mortisev1.RewrapRequest) (*mortisev1.RewrapResponse, error) {
-	return call[mortisev1.RewrapResponse](ctx, c, "/mortise.v1.CryptoService/Rewrap", request)
+	return call[mortisev1.RewrapResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Rewrap", repeatable: true, slow: false}, request)
 }
 
-// Batch calls CryptoService.Batch.
+// Batch calls CryptoService.Batch. Rights: each operation's.
 // Many operations for the price of one call. Each is authorised, and fails, on its own.
 func (c *Client) Batch(ctx context.Context, request *mortisev1.BatchRequest) (*mortisev1.BatchResponse, error) {
-	return call[mortisev1.BatchResponse](ctx, c, "/mortise.v1.CryptoService/Batch", request)
+	return call[mortisev1.BatchResponse](ctx, c, method{path: "/mortise.v1.CryptoService/Batch", repeatable: allRepeatable(request.GetOperations()), slow: true}, request)
 }
 
-// Pipeline calls CryptoService.Pipeline.
+// Pipeline calls CryptoService.Pipeline. Rights: each operation's.
 // Batches over one long-lived call, answered in order.
 func (c *Client) Pipeline(ctx context.Context) (*Stream[mortisev1.PipelineRequest, mortisev1.PipelineResponse], error) {
 	return openStream[mortisev1.PipelineRequest, mortisev1.PipelineResponse](ctx, c, "/mortise.v1.CryptoService/Pipeline")
+}
+
+// GetMetrics calls MetricsService.GetMetrics. Rights: `monitor`.
+func (c *Client) GetMetrics(ctx context.Context, request *mortisev1.GetMetricsRequest) (*mortisev1.GetMetricsResponse, error) {
+	return call[mortisev1.GetMetricsResponse](ctx, c, method{path: "/mortise.v1.MetricsService/GetMetrics", repeatable: true, slow: false}, request)
+}
+
+// IssueClientSecret calls MPinService.IssueClientSecret. Rights: `issue`.
+// As an authority. With several authorities, each result is one share of a sum.
+func (c *Client) IssueClientSecret(ctx context.Context, request *mortisev1.IssueClientSecretRequest) (*mortisev1.IssueClientSecretResponse, error) {
+	return call[mortisev1.IssueClientSecretResponse](ctx, c, method{path: "/mortise.v1.MPinService/IssueClientSecret", repeatable: true, slow: false}, request)
+}
+
+// IssueTimePermit calls MPinService.IssueTimePermit. Rights: `permit` or `issue`.
+func (c *Client) IssueTimePermit(ctx context.Context, request *mortisev1.IssueTimePermitRequest) (*mortisev1.IssueTimePermitResponse, error) {
+	return call[mortisev1.IssueTimePermitResponse](ctx, c, method{path: "/mortise.v1.MPinService/IssueTimePermit", repeatable: true, slow: false}, request)
+}
+
+// IssueServerSecret calls MPinService.IssueServerSecret. Rights: `issue`.
+func (c *Client) IssueServerSecret(ctx context.Context, request *mortisev1.IssueServerSecretRequest) (*mortisev1.IssueServerSecretResponse, error) {
+	return call[mortisev1.IssueServerSecretResponse](ctx, c, method{path: "/mortise.v1.MPinService/IssueServerSecret", repeatable: true, slow: false}, request)
+}
+
+// ImportServerSecret calls MPinService.ImportServerSecret. Rights: `create` or `rotate`.
+// Adds up the authorities' shares and stores the sum as a "mpin-server-<curve>" key.
+func (c *Client) ImportServerSecret(ctx context.Context, request *mortisev1.ImportServerSecretRequest) (*mortisev1.ImportServerSecretResponse, error) {
+	return call[mortisev1.ImportServerSecretResponse](ctx, c, method{path: "/mortise.v1.MPinService/ImportServerSecret", repeatable: false, slow: false}, request)
+}
+
+// Authenticate calls MPinService.Authenticate. Rights: `authenticate`.
+// One pass: the challenge is derived from the client's clock.
+func (c *Client) Authenticate(ctx context.Context, request *mortisev1.AuthenticateRequest) (*mortisev1.AuthenticateResponse, error) {
+	return call[mortisev1.AuthenticateResponse](ctx, c, method{path: "/mortise.v1.MPinService/Authenticate", repeatable: false, slow: false}, request)
+}
+
+// Challenge calls MPinService.Challenge. Rights: `authenticate`.
+// Three passes, for boxes whose clocks cannot be trusted. A challenge is answered once.
+func (c *Client) Challenge(ctx context.Context, request *mortisev1.ChallengeRequest) (*mortisev1.ChallengeResponse, error) {
+	return call[mortisev1.ChallengeResponse](ctx, c, method{path: "/mortise.v1.MPinService/Challenge", repeatable: true, slow: false}, request)
+}
+
+// Respond calls MPinService.Respond. Rights: `authenticate`.
+// The right is needed on the challenge's realm.
+func (c *Client) Respond(ctx context.Context, request *mortisev1.RespondRequest) (*mortisev1.RespondResponse, error) {
+	return call[mortisev1.RespondResponse](ctx, c, method{path: "/mortise.v1.MPinService/Respond", repeatable: false, slow: false}, request)
+}
+
+// GetIdentity calls MPinService.GetIdentity. Rights: `read` or `unlock`.
+func (c *Client) GetIdentity(ctx context.Context, request *mortisev1.GetIdentityRequest) (*mortisev1.GetIdentityResponse, error) {
+	return call[mortisev1.GetIdentityResponse](ctx, c, method{path: "/mortise.v1.MPinService/GetIdentity", repeatable: true, slow: false}, request)
+}
+
+// SetIdentityState calls MPinService.SetIdentityState. Rights: `unlock`.
+func (c *Client) SetIdentityState(ctx context.Context, request *mortisev1.SetIdentityStateRequest) (*mortisev1.SetIdentityStateResponse, error) {
+	return call[mortisev1.SetIdentityStateResponse](ctx, c, method{path: "/mortise.v1.MPinService/SetIdentityState", repeatable: false, slow: false}, request)
+}
+
+// ListIdentities calls MPinService.ListIdentities. Rights: `read` or `unlock`.
+func (c *Client) ListIdentities(ctx context.Context, request *mortisev1.ListIdentitiesRequest) (*mortisev1.ListIdentitiesResponse, error) {
+	return call[mortisev1.ListIdentitiesResponse](ctx, c, method{path: "/mortise.v1.MPinService/ListIdentities", repeatable: true, slow: false}, request)
+}
+
+// ListAllIdentities returns what all the pages of ListIdentities hold.
+func (c *Client) ListAllIdentities(ctx context.Context, request *mortisev1.ListIdentitiesRequest) ([]*mortisev1.IdentityInfo, error) {
+	return allPages(ctx, request, c.ListIdentities, (*mortisev1.ListIdentitiesResponse).GetIdentities)
+}
+
+// ForgetStrangers calls MPinService.ForgetStrangers. Rights: `unlock`.
+// Drops the counts, and so the locks, of all strangers: identities that have never logged in and
+// whose state was never set. It is for a realm that invented identities have filled.
+func (c *Client) ForgetStrangers(ctx context.Context, request *mortisev1.ForgetStrangersRequest) (*mortisev1.ForgetStrangersResponse, error) {
+	return call[mortisev1.ForgetStrangersResponse](ctx, c, method{path: "/mortise.v1.MPinService/ForgetStrangers", repeatable: false, slow: true}, request)
+}
+
+// GetStatus calls SealService.GetStatus. Rights: none.
+func (c *Client) GetStatus(ctx context.Context, request *mortisev1.GetStatusRequest) (*mortisev1.GetStatusResponse, error) {
+	return call[mortisev1.GetStatusResponse](ctx, c, method{path: "/mortise.v1.SealService/GetStatus", repeatable: true, slow: false}, request)
+}
+
+// Seal calls SealService.Seal. Rights: `seal`.
+// Returns once the calls in progress have ended and the keys are wiped.
+func (c *Client) Seal(ctx context.Context, request *mortisev1.SealRequest) (*mortisev1.SealResponse, error) {
+	return call[mortisev1.SealResponse](ctx, c, method{path: "/mortise.v1.SealService/Seal", repeatable: true, slow: true}, request)
+}
+
+// Unseal calls SealService.Unseal. Rights: `unseal`.
+// After three wrong secrets, attempts must wait longer and longer.
+func (c *Client) Unseal(ctx context.Context, request *mortisev1.UnsealRequest) (*mortisev1.UnsealResponse, error) {
+	return call[mortisev1.UnsealResponse](ctx, c, method{path: "/mortise.v1.SealService/Unseal", repeatable: false, slow: true}, request)
+}
+
+// ListProtectors calls SealService.ListProtectors. Rights: `protectors` or `unseal`.
+// Tries the daemon's TPM and key file, to tell each protector's state.
+func (c *Client) ListProtectors(ctx context.Context, request *mortisev1.ListProtectorsRequest) (*mortisev1.ListProtectorsResponse, error) {
+	return call[mortisev1.ListProtectorsResponse](ctx, c, method{path: "/mortise.v1.SealService/ListProtectors", repeatable: true, slow: true}, request)
+}
+
+// AddProtector calls SealService.AddProtector. Rights: `protectors`.
+func (c *Client) AddProtector(ctx context.Context, request *mortisev1.AddProtectorRequest) (*mortisev1.AddProtectorResponse, error) {
+	return call[mortisev1.AddProtectorResponse](ctx, c, method{path: "/mortise.v1.SealService/AddProtector", repeatable: false, slow: true}, request)
+}
+
+// RemoveProtector calls SealService.RemoveProtector. Rights: `protectors`.
+// Needs another protector that works. Otherwise: LAST_PROTECTOR.
+func (c *Client) RemoveProtector(ctx context.Context, request *mortisev1.RemoveProtectorRequest) (*mortisev1.RemoveProtectorResponse, error) {
+	return call[mortisev1.RemoveProtectorResponse](ctx, c, method{path: "/mortise.v1.SealService/RemoveProtector", repeatable: false, slow: true}, request)
+}
+
+// RotateRootKey calls SealService.RotateRootKey. Rights: `rotate-root`.
+// Needs no protector's secret. Seals every record anew while serving. If it is cut short, the
+// daemon finishes it in the background.
+func (c *Client) RotateRootKey(ctx context.Context, request *mortisev1.RotateRootKeyRequest) (*mortisev1.RotateRootKeyResponse, error) {
+	return call[mortisev1.RotateRootKeyResponse](ctx, c, method{path: "/mortise.v1.SealService/RotateRootKey", repeatable: false, slow: true}, request)
+}
+
+// FindTokenKeys calls TokenService.FindTokenKeys. Rights: `read`, for each key shown.
+// Finds keys by name or id through an index, or lists them, with all that a token shows of each.
+func (c *Client) FindTokenKeys(ctx context.Context, request *mortisev1.FindTokenKeysRequest) (*mortisev1.FindTokenKeysResponse, error) {
+	return call[mortisev1.FindTokenKeysResponse](ctx, c, method{path: "/mortise.v1.TokenService/FindTokenKeys", repeatable: true, slow: false}, request)
+}
+
+// KeepSessionKey calls TokenService.KeepSessionKey. Rights: `sign` (`create`, `export`).
+// Copies a session's signing key into the store.
+func (c *Client) KeepSessionKey(ctx context.Context, request *mortisev1.KeepSessionKeyRequest) (*mortisev1.KeepSessionKeyResponse, error) {
+	return call[mortisev1.KeepSessionKeyResponse](ctx, c, method{path: "/mortise.v1.TokenService/KeepSessionKey", repeatable: false, slow: false}, request)
+}
+
+// ExportKey calls WrappingService.ExportKey. Rights: `export` (`wrap`).
+// Needs `export` on the key and `wrap` on the wrapping key.
+func (c *Client) ExportKey(ctx context.Context, request *mortisev1.ExportKeyRequest) (*mortisev1.ExportKeyResponse, error) {
+	return call[mortisev1.ExportKeyResponse](ctx, c, method{path: "/mortise.v1.WrappingService/ExportKey", repeatable: true, slow: false}, request)
+}
+
+// ExportServerSecret calls WrappingService.ExportServerSecret. Rights: `export-server-secret` (`wrap`).
+// An M-Pin authority's share of the server secret, bound. Needs `export-server-secret` on the
+// realm and `wrap` on the wrapping key.
+func (c *Client) ExportServerSecret(ctx context.Context, request *mortisev1.ExportServerSecretRequest) (*mortisev1.ExportServerSecretResponse, error) {
+	return call[mortisev1.ExportServerSecretResponse](ctx, c, method{path: "/mortise.v1.WrappingService/ExportServerSecret", repeatable: true, slow: false}, request)
+}
+
+// ImportWrappedKey calls WrappingService.ImportWrappedKey. Rights: `create` or `rotate` (`unwrap`, `import-bare`, `manage-wrapping`).
+// Needs `unwrap` on the wrapping key, or `import-bare` for the bare format; and the right that
+// ImportKey would need on the name.
+func (c *Client) ImportWrappedKey(ctx context.Context, request *mortisev1.ImportWrappedKeyRequest) (*mortisev1.ImportWrappedKeyResponse, error) {
+	return call[mortisev1.ImportWrappedKeyResponse](ctx, c, method{path: "/mortise.v1.WrappingService/ImportWrappedKey", repeatable: false, slow: true}, request)
 }
 
 // Sign adds an operation that does what [Client.Sign] does.
@@ -273,147 +418,11 @@ func (b *Batch) Rewrap(request *mortisev1.RewrapRequest) *Pending[mortisev1.Rewr
 	return add(b, operation, (*mortisev1.Result).GetRewrap)
 }
 
-// GetMetrics calls MetricsService.GetMetrics.
-func (c *Client) GetMetrics(ctx context.Context, request *mortisev1.GetMetricsRequest) (*mortisev1.GetMetricsResponse, error) {
-	return call[mortisev1.GetMetricsResponse](ctx, c, "/mortise.v1.MetricsService/GetMetrics", request)
-}
-
-// IssueClientSecret calls MPinService.IssueClientSecret.
-// As an authority. With several authorities, each result is one share of a sum.
-func (c *Client) IssueClientSecret(ctx context.Context, request *mortisev1.IssueClientSecretRequest) (*mortisev1.IssueClientSecretResponse, error) {
-	return call[mortisev1.IssueClientSecretResponse](ctx, c, "/mortise.v1.MPinService/IssueClientSecret", request)
-}
-
-// IssueTimePermit calls MPinService.IssueTimePermit.
-func (c *Client) IssueTimePermit(ctx context.Context, request *mortisev1.IssueTimePermitRequest) (*mortisev1.IssueTimePermitResponse, error) {
-	return call[mortisev1.IssueTimePermitResponse](ctx, c, "/mortise.v1.MPinService/IssueTimePermit", request)
-}
-
-// IssueServerSecret calls MPinService.IssueServerSecret.
-func (c *Client) IssueServerSecret(ctx context.Context, request *mortisev1.IssueServerSecretRequest) (*mortisev1.IssueServerSecretResponse, error) {
-	return call[mortisev1.IssueServerSecretResponse](ctx, c, "/mortise.v1.MPinService/IssueServerSecret", request)
-}
-
-// ImportServerSecret calls MPinService.ImportServerSecret.
-// Adds up the authorities' shares and stores the sum as a "mpin-server-<curve>" key.
-func (c *Client) ImportServerSecret(ctx context.Context, request *mortisev1.ImportServerSecretRequest) (*mortisev1.ImportServerSecretResponse, error) {
-	return call[mortisev1.ImportServerSecretResponse](ctx, c, "/mortise.v1.MPinService/ImportServerSecret", request)
-}
-
-// Authenticate calls MPinService.Authenticate.
-// One pass: the challenge is derived from the client's clock.
-func (c *Client) Authenticate(ctx context.Context, request *mortisev1.AuthenticateRequest) (*mortisev1.AuthenticateResponse, error) {
-	return call[mortisev1.AuthenticateResponse](ctx, c, "/mortise.v1.MPinService/Authenticate", request)
-}
-
-// Challenge calls MPinService.Challenge.
-// Three passes, for boxes whose clocks cannot be trusted. A challenge is answered once.
-func (c *Client) Challenge(ctx context.Context, request *mortisev1.ChallengeRequest) (*mortisev1.ChallengeResponse, error) {
-	return call[mortisev1.ChallengeResponse](ctx, c, "/mortise.v1.MPinService/Challenge", request)
-}
-
-// Respond calls MPinService.Respond.
-// The right is needed on the challenge's realm.
-func (c *Client) Respond(ctx context.Context, request *mortisev1.RespondRequest) (*mortisev1.RespondResponse, error) {
-	return call[mortisev1.RespondResponse](ctx, c, "/mortise.v1.MPinService/Respond", request)
-}
-
-// GetIdentity calls MPinService.GetIdentity.
-func (c *Client) GetIdentity(ctx context.Context, request *mortisev1.GetIdentityRequest) (*mortisev1.GetIdentityResponse, error) {
-	return call[mortisev1.GetIdentityResponse](ctx, c, "/mortise.v1.MPinService/GetIdentity", request)
-}
-
-// SetIdentityState calls MPinService.SetIdentityState.
-func (c *Client) SetIdentityState(ctx context.Context, request *mortisev1.SetIdentityStateRequest) (*mortisev1.SetIdentityStateResponse, error) {
-	return call[mortisev1.SetIdentityStateResponse](ctx, c, "/mortise.v1.MPinService/SetIdentityState", request)
-}
-
-// ListIdentities calls MPinService.ListIdentities.
-func (c *Client) ListIdentities(ctx context.Context, request *mortisev1.ListIdentitiesRequest) (*mortisev1.ListIdentitiesResponse, error) {
-	return call[mortisev1.ListIdentitiesResponse](ctx, c, "/mortise.v1.MPinService/ListIdentities", request)
-}
-
-// ListAllIdentities returns what all the pages of ListIdentities hold.
-func (c *Client) ListAllIdentities(ctx context.Context, request *mortisev1.ListIdentitiesRequest) ([]*mortisev1.IdentityInfo, error) {
-	return allPages(ctx, request, c.ListIdentities, (*mortisev1.ListIdentitiesResponse).GetIdentities)
-}
-
-// ForgetStrangers calls MPinService.ForgetStrangers.
-// Drops the counts, and so the locks, of all strangers: identities that have never logged in and
-// whose state was never set. It is for a realm that invented identities have filled.
-func (c *Client) ForgetStrangers(ctx context.Context, request *mortisev1.ForgetStrangersRequest) (*mortisev1.ForgetStrangersResponse, error) {
-	return call[mortisev1.ForgetStrangersResponse](ctx, c, "/mortise.v1.MPinService/ForgetStrangers", request)
-}
-
-// GetStatus calls SealService.GetStatus.
-func (c *Client) GetStatus(ctx context.Context, request *mortisev1.GetStatusRequest) (*mortisev1.GetStatusResponse, error) {
-	return call[mortisev1.GetStatusResponse](ctx, c, "/mortise.v1.SealService/GetStatus", request)
-}
-
-// Seal calls SealService.Seal.
-// Returns once the calls in progress have ended and the keys are wiped.
-func (c *Client) Seal(ctx context.Context, request *mortisev1.SealRequest) (*mortisev1.SealResponse, error) {
-	return call[mortisev1.SealResponse](ctx, c, "/mortise.v1.SealService/Seal", request)
-}
-
-// Unseal calls SealService.Unseal.
-// After three wrong secrets, attempts must wait longer and longer.
-func (c *Client) Unseal(ctx context.Context, request *mortisev1.UnsealRequest) (*mortisev1.UnsealResponse, error) {
-	return call[mortisev1.UnsealResponse](ctx, c, "/mortise.v1.SealService/Unseal", request)
-}
-
-// ListProtectors calls SealService.ListProtectors.
-// Tries the daemon's TPM and key file, to tell each protector's state.
-func (c *Client) ListProtectors(ctx context.Context, request *mortisev1.ListProtectorsRequest) (*mortisev1.ListProtectorsResponse, error) {
-	return call[mortisev1.ListProtectorsResponse](ctx, c, "/mortise.v1.SealService/ListProtectors", request)
-}
-
-// AddProtector calls SealService.AddProtector.
-func (c *Client) AddProtector(ctx context.Context, request *mortisev1.AddProtectorRequest) (*mortisev1.AddProtectorResponse, error) {
-	return call[mortisev1.AddProtectorResponse](ctx, c, "/mortise.v1.SealService/AddProtector", request)
-}
-
-// RemoveProtector calls SealService.RemoveProtector.
-// Needs another protector that works. Otherwise: LAST_PROTECTOR.
-func (c *Client) RemoveProtector(ctx context.Context, request *mortisev1.RemoveProtectorRequest) (*mortisev1.RemoveProtectorResponse, error) {
-	return call[mortisev1.RemoveProtectorResponse](ctx, c, "/mortise.v1.SealService/RemoveProtector", request)
-}
-
-// RotateRootKey calls SealService.RotateRootKey.
-// Needs no protector's secret. Seals every record anew while serving. If it is cut short, the
-// daemon finishes it in the background.
-func (c *Client) RotateRootKey(ctx context.Context, request *mortisev1.RotateRootKeyRequest) (*mortisev1.RotateRootKeyResponse, error) {
-	return call[mortisev1.RotateRootKeyResponse](ctx, c, "/mortise.v1.SealService/RotateRootKey", request)
-}
-
-// FindTokenKeys calls TokenService.FindTokenKeys.
-// Finds keys by name or id through an index, or lists them, with all that a token shows of each.
-func (c *Client) FindTokenKeys(ctx context.Context, request *mortisev1.FindTokenKeysRequest) (*mortisev1.FindTokenKeysResponse, error) {
-	return call[mortisev1.FindTokenKeysResponse](ctx, c, "/mortise.v1.TokenService/FindTokenKeys", request)
-}
-
-// KeepSessionKey calls TokenService.KeepSessionKey.
-// Copies a session's signing key into the store.
-func (c *Client) KeepSessionKey(ctx context.Context, request *mortisev1.KeepSessionKeyRequest) (*mortisev1.KeepSessionKeyResponse, error) {
-	return call[mortisev1.KeepSessionKeyResponse](ctx, c, "/mortise.v1.TokenService/KeepSessionKey", request)
-}
-
-// ExportKey calls WrappingService.ExportKey.
-// Needs `export` on the key and `wrap` on the wrapping key.
-func (c *Client) ExportKey(ctx context.Context, request *mortisev1.ExportKeyRequest) (*mortisev1.ExportKeyResponse, error) {
-	return call[mortisev1.ExportKeyResponse](ctx, c, "/mortise.v1.WrappingService/ExportKey", request)
-}
-
-// ExportServerSecret calls WrappingService.ExportServerSecret.
-// An M-Pin authority's share of the server secret, bound. Needs `export-server-secret` on the
-// realm and `wrap` on the wrapping key.
-func (c *Client) ExportServerSecret(ctx context.Context, request *mortisev1.ExportServerSecretRequest) (*mortisev1.ExportServerSecretResponse, error) {
-	return call[mortisev1.ExportServerSecretResponse](ctx, c, "/mortise.v1.WrappingService/ExportServerSecret", request)
-}
-
-// ImportWrappedKey calls WrappingService.ImportWrappedKey.
-// Needs `unwrap` on the wrapping key, or `import-bare` for the bare format; and the right that
-// ImportKey would need on the name.
-func (c *Client) ImportWrappedKey(ctx context.Context, request *mortisev1.ImportWrappedKeyRequest) (*mortisev1.ImportWrappedKeyResponse, error) {
-	return call[mortisev1.ImportWrappedKeyResponse](ctx, c, "/mortise.v1.WrappingService/ImportWrappedKey", request)
+func allRepeatable(operations []*mortisev1.Operation) bool {
+	for _, each := range operations {
+		if request := each.GetAgree(); request != nil && !(request.GetStoreAs() == "") {
+			return false
+		}
+	}
+	return true
 }

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -31,9 +30,12 @@ import (
 
 const pause = 50 * time.Millisecond
 
-// The calls that change nothing, so that a lost reply may be asked for again.
-var repeatableCalls = regexp.MustCompile(
-	`^((Get|List|Verify|Check)\w*|Sign|Encrypt|Decrypt|Mac|Rewrap|Generate(Random|DataKey))$`)
+// method says how one request is sent, as the options of its call declare.
+type method struct {
+	path       string
+	repeatable bool // A lost reply may be asked for again.
+	slow       bool
+}
 
 // Client is one connection, for any number of goroutines. It is made at the first call, and again
 // when it breaks.
@@ -71,23 +73,22 @@ func (c *Client) CheckHealth(ctx context.Context) error {
 }
 
 func (c *Client) health(ctx context.Context) (*grpc_health_v1.HealthCheckResponse, error) {
-	return call[grpc_health_v1.HealthCheckResponse](ctx, c,
-		grpc_health_v1.Health_Check_FullMethodName, &grpc_health_v1.HealthCheckRequest{})
+	check := method{path: grpc_health_v1.Health_Check_FullMethodName, repeatable: true}
+	return call[grpc_health_v1.HealthCheckResponse](ctx, c, check, &grpc_health_v1.HealthCheckRequest{})
 }
 
-func call[Response any](ctx context.Context, c *Client, path string, request any) (*Response, error) {
+func call[Response any](ctx context.Context, c *Client, how method, request any) (*Response, error) {
 	response := new(Response)
-	if err := c.invoke(ctx, path, request, response); err != nil {
+	if err := c.invoke(ctx, how, request, response); err != nil {
 		return nil, err
 	}
 	return accepted(response)
 }
 
-func (c *Client) invoke(ctx context.Context, path string, request, response any) error {
-	repeatable := repeatableCalls.MatchString(path[strings.LastIndexByte(path, '/')+1:])
+func (c *Client) invoke(ctx context.Context, how method, request, response any) error {
 	if _, limited := ctx.Deadline(); !limited {
 		timeout := c.options.SlowTimeout
-		if repeatable {
+		if how.repeatable && !how.slow {
 			timeout = c.options.Timeout
 		}
 		var cancel context.CancelFunc
@@ -99,18 +100,18 @@ func (c *Client) invoke(ctx context.Context, path string, request, response any)
 	for {
 		var trailer metadata.MD
 		var server peer.Peer // Set only if the call reached a connection.
-		err := c.connection.Invoke(ctx, path, request, response, grpc.Trailer(&trailer), grpc.Peer(&server))
+		err := c.connection.Invoke(ctx, how.path, request, response, grpc.Trailer(&trailer), grpc.Peer(&server))
 		if err == nil {
 			return nil
 		}
-		failure := c.translate(ctx, err, trailer, server.Addr != nil, repeatable)
+		failure := c.translate(ctx, err, trailer, server.Addr != nil, how.repeatable)
 		if !renewed && c.reconnectIfRenewed(failure, &server) {
 			renewed = true
 			continue
 		}
 		setIfZero(&giveUp, time.Now().Add(c.options.ReconnectTimeout))
 		again := failure.Reason == "NO_DAEMON" || failure.Reason == "CONNECTION_FAILED" ||
-			repeatable && failure.Reason == "STOPPING"
+			how.repeatable && failure.Reason == "STOPPING"
 		deadline, _ := ctx.Deadline()
 		if !again || time.Until(giveUp) < pause || time.Until(deadline) < 2*pause {
 			return failure

@@ -228,6 +228,26 @@ func TestOnlyACallThatChangesNothingIsSentAgain(t *testing.T) {
 	}
 }
 
+func TestABatchIsSentAgainUnlessItStoresAKey(t *testing.T) {
+	socket := filepath.Join(must(os.MkdirTemp("", "")), "sock")
+	defer os.RemoveAll(filepath.Dir(socket))
+	var calls atomic.Int32
+	server := grpc.NewServer(grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error {
+		if calls.Add(1)%2 == 1 {
+			return status.Error(codes.Unavailable, "as if the connection broke")
+		}
+		return status.Error(codes.NotFound, "answered")
+	}))
+	go server.Serve(must(net.Listen("unix", socket)))
+	defer server.Stop()
+	hsm := connectWith(t, mortise.Options{Address: "unix:" + socket, ReconnectTimeout: time.Minute})
+	agree := &v1.AgreeRequest{}
+	batch := &v1.BatchRequest{Operations: []*v1.Operation{{Request: &v1.Operation_Agree{Agree: agree}}}}
+	expect(t, errorOf(hsm.Batch(ctx, batch)), mortise.ErrNotFound)
+	agree.StoreAs = "derived"
+	expect(t, errorOf(hsm.Batch(ctx, batch)), &mortise.Error{Code: codes.Unavailable, Reason: "OUTCOME_UNKNOWN"})
+}
+
 func TestBadOptions(t *testing.T) {
 	for address, advice := range map[string]string{
 		"/run/mortise.sock":                "neither",

@@ -6,7 +6,9 @@ find_path(P11_KIT_INCLUDE_DIR p11-kit/pkcs11.h PATH_SUFFIXES p11-kit-1 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(mortise-pkcs11 MODULE ${sources})
-target_include_directories(mortise-pkcs11 SYSTEM PRIVATE ${P11_KIT_INCLUDE_DIR})
+target_include_directories(mortise-pkcs11 SYSTEM PRIVATE
+  ${P11_KIT_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/generated)
+add_dependencies(mortise-pkcs11 mortise_calls)
 target_compile_definitions(mortise-pkcs11 PRIVATE
   MORTISE_VERSION_MAJOR=${PROJECT_VERSION_MAJOR} MORTISE_VERSION_MINOR=${PROJECT_VERSION_MINOR})
 target_link_libraries(mortise-pkcs11 PRIVATE Mortise::host PkgConfig::nghttp2 Threads::Threads)

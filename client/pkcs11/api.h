@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/pkcs11/daemon.h"
+#include "mortise/v1/calls.h"
 
 namespace mortise::pkcs11::api {
 
@@ -30,87 +31,81 @@ struct CipherOptions { enum { kHash = 1 }; };
 // Every response that the module reads has what it wants first.
 inline constexpr int kResult = 1;
 
+// The module never sets a field that would make a safe call unsafe to repeat, such as `store_as`.
+template <class Request>
+constexpr Method MethodFor(CK_RV if_invalid) {
+  using Declared = v1::Declared<Request>;
+  return {Declared::kPath, Declared::kRetrySafe ? Method::kUse : Method::kChange, if_invalid};
+}
+
 struct FindTokenKeys {
-  static constexpr Method kMethod{"/mortise.v1.TokenService/FindTokenKeys", Method::kUse,
-                                  CKR_ATTRIBUTE_VALUE_INVALID};
+  static constexpr Method kMethod =
+      MethodFor<v1::FindTokenKeysRequest>(CKR_ATTRIBUTE_VALUE_INVALID);
   enum { kKey = 1, kId, kPageToken };
   enum { kNextPageToken = 2 };
 };
 struct KeepSessionKey {
-  static constexpr Method kMethod{"/mortise.v1.TokenService/KeepSessionKey", Method::kChange,
-                                  CKR_TEMPLATE_INCONSISTENT};
+  static constexpr Method kMethod = MethodFor<v1::KeepSessionKeyRequest>(CKR_TEMPLATE_INCONSISTENT);
   enum { kKey = 1, kName, kLabels, kPolicy };
 };
 
 struct CreateKey {
-  static constexpr Method kMethod{"/mortise.v1.KeyService/CreateKey", Method::kChange,
-                                  CKR_ATTRIBUTE_VALUE_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::CreateKeyRequest>(CKR_ATTRIBUTE_VALUE_INVALID);
   enum { kName = 1, kAlgorithm, kPolicy, kLabels };
 };
 struct ImportKey {
-  static constexpr Method kMethod{"/mortise.v1.KeyService/ImportKey", Method::kChange,
-                                  CKR_ATTRIBUTE_VALUE_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::ImportKeyRequest>(CKR_ATTRIBUTE_VALUE_INVALID);
   enum { kName = 1, kAlgorithm, kEncoded, kRawSecret, kPolicy = 6, kLabels };
 };
 struct UpdateKey {
-  static constexpr Method kMethod{"/mortise.v1.KeyService/UpdateKey", Method::kChange,
-                                  CKR_ATTRIBUTE_VALUE_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::UpdateKeyRequest>(CKR_ATTRIBUTE_VALUE_INVALID);
   enum { kName = 1, kPolicy, kLabels, kUpdateMask };
 };
 struct DeleteKey {
-  static constexpr Method kMethod{"/mortise.v1.KeyService/DeleteKey", Method::kChange,
-                                  CKR_OBJECT_HANDLE_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::DeleteKeyRequest>(CKR_OBJECT_HANDLE_INVALID);
   enum { kName = 1, kExpectedUid };
 };
 struct SetCertificateChain {
-  static constexpr Method kMethod{"/mortise.v1.CertificateService/SetCertificateChain",
-                                  Method::kChange, CKR_ATTRIBUTE_VALUE_INVALID};
+  static constexpr Method kMethod =
+      MethodFor<v1::SetCertificateChainRequest>(CKR_ATTRIBUTE_VALUE_INVALID);
   enum { kKey = 1, kChain, kRemove };
   enum { kVersion = 2 };
 };
 
 struct ExportKey {
-  static constexpr Method kMethod{"/mortise.v1.WrappingService/ExportKey", Method::kUse,
-                                  CKR_KEY_NOT_WRAPPABLE};
+  static constexpr Method kMethod = MethodFor<v1::ExportKeyRequest>(CKR_KEY_NOT_WRAPPABLE);
   enum { kKey = 1, kWrappingKey, kFormat };
 };
 struct ImportWrappedKey {
-  static constexpr Method kMethod{"/mortise.v1.WrappingService/ImportWrappedKey", Method::kChange,
-                                  CKR_WRAPPED_KEY_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::ImportWrappedKeyRequest>(CKR_WRAPPED_KEY_INVALID);
   enum { kName = 1, kWrappingKey, kWrappedKey, kFormat, kAlgorithm, kPolicy, kLabels };
 };
 
 struct Sign {
-  static constexpr Method kMethod{"/mortise.v1.CryptoService/Sign", Method::kUse, CKR_DATA_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::SignRequest>(CKR_DATA_INVALID);
   enum { kKey = 1, kMessage, kDigest, kOptions };
 };
 struct Verify {
-  static constexpr Method kMethod{"/mortise.v1.CryptoService/Verify", Method::kUse,
-                                  CKR_DATA_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::VerifyRequest>(CKR_DATA_INVALID);
   enum { kKey = 1, kPublicKey, kMessage, kDigest, kSignature, kOptions };
 };
 struct Agree {
-  static constexpr Method kMethod{"/mortise.v1.CryptoService/Agree", Method::kUse,
-                                  CKR_MECHANISM_PARAM_INVALID};
+  static constexpr Method kMethod = MethodFor<v1::AgreeRequest>(CKR_MECHANISM_PARAM_INVALID);
   enum { kKey = 1, kPeer };
 };
 // The two requests have the same fields.
 struct Cipher {
-  static constexpr Method kEncrypt{"/mortise.v1.CryptoService/Encrypt", Method::kUse,
-                                   CKR_DATA_LEN_RANGE};
-  static constexpr Method kDecrypt{"/mortise.v1.CryptoService/Decrypt", Method::kUse,
-                                   CKR_ENCRYPTED_DATA_INVALID};
+  static constexpr Method kEncrypt = MethodFor<v1::EncryptRequest>(CKR_DATA_LEN_RANGE);
+  static constexpr Method kDecrypt = MethodFor<v1::DecryptRequest>(CKR_ENCRYPTED_DATA_INVALID);
   enum { kKey = 1, kInput, kAssociatedData, kFormat, kNonce, kOptions };
 };
 struct Mac {
-  static constexpr Method kMake{"/mortise.v1.CryptoService/Mac", Method::kUse, CKR_DATA_INVALID};
-  static constexpr Method kVerify{"/mortise.v1.CryptoService/VerifyMac", Method::kUse,
-                                  CKR_DATA_INVALID};
+  static constexpr Method kMake = MethodFor<v1::MacRequest>(CKR_DATA_INVALID);
+  static constexpr Method kVerify = MethodFor<v1::VerifyMacRequest>(CKR_DATA_INVALID);
   enum { kKey = 1, kMessage, kTag };
 };
 struct GenerateRandom {
-  static constexpr Method kMethod{"/mortise.v1.CryptoService/GenerateRandom", Method::kUse,
-                                  CKR_ARGUMENTS_BAD};
+  static constexpr Method kMethod = MethodFor<v1::GenerateRandomRequest>(CKR_ARGUMENTS_BAD);
   static constexpr std::size_t kMaxLength = 64 << 10;
   enum { kLength = 1 };
 };

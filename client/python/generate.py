@@ -1,6 +1,6 @@
 """Writes the part of the package that follows from the .proto files. Each build runs it.
 
-mortise/v1 gets the messages, and mortise/_calls.py a typed method for every call.
+mortise/v1 gets the messages, and mortise/_calls.py a typed method and a retry rule for every call.
 """
 
 import keyword
@@ -12,7 +12,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
 from grpc_tools import protoc
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -25,7 +25,7 @@ PROTOS = HERE / "proto" if (HERE / "proto").is_dir() else HERE.parents[1] / "pro
 BANNER = "# Written by generate.py. Do not edit.\n"
 IMPORTS = """
 import datetime
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from google.protobuf import duration_pb2, field_mask_pb2, timestamp_pb2
@@ -104,6 +104,21 @@ class Api:
             for service in self.pool.FindFileByName(file.name).services_by_name.values():
                 yield from service.methods
 
+    def operations(self) -> Iterator[tuple[str, MethodDescriptor]]:
+        """Each kind of operation in a batch: its field's name, and its single call."""
+        by_request: dict[Any, MethodDescriptor] = {m.input_type: m for m in self.methods()}
+        for field in self.pool.FindMessageTypeByName("mortise.v1.Operation").fields:
+            yield field.name, by_request[field.message_type]
+
+    def options(self, method: MethodDescriptor) -> Any:
+        """The method's CallOptions. Only this pool's MethodOptions knows the extension."""
+        call: Any = self.pool.FindExtensionByName("mortise.v1.call")
+        known: Any = message_factory.GetMessageClass(call.containing_type)
+        options = known.FromString(method.GetOptions().SerializeToString())
+        if not options.HasExtension(call):
+            raise ValueError(f"rpc {method.name} needs `option (call)`: see options.proto")
+        return options.Extensions[call]
+
     def docstring(self, method: MethodDescriptor) -> str:
         request = method.input_type
         about = [f"{method.containing_service.name}.{method.name}."]
@@ -138,13 +153,17 @@ def signature(request: Descriptor, *, timeout: bool, omit: str = "") -> tuple[st
     return parameters, f"build(v1.{request.name}, {{{values}}})"
 
 
+def path_of(method: MethodDescriptor) -> str:
+    return repr(f"/{method.containing_service.full_name}/{method.name}")
+
+
 def function(header: str, docstring: str, *body: str) -> str:
     return f"\n    {header}:\n" + "".join(f"        {line}\n" for line in (docstring, *body))
 
 
 def client_methods(api: Api, method: MethodDescriptor, asynchronous: bool) -> Iterator[str]:
     name, about = snake_case(method.name), api.docstring(method)
-    path = repr(f"/{method.containing_service.full_name}/{method.name}")
+    path = path_of(method)
     request, response = method.input_type, f"v1.{method.output_type.name}"
     define, wait = ("async def", "await ") if asynchronous else ("def", "")
 
@@ -186,17 +205,37 @@ def client_methods(api: Api, method: MethodDescriptor, asynchronous: bool) -> It
 
 
 def batch_methods(api: Api) -> Iterator[str]:
-    by_request: dict[Any, MethodDescriptor] = {
-        method.input_type: method for method in api.methods()
-    }
-    for field in api.pool.FindMessageTypeByName("mortise.v1.Operation").fields:
-        method = by_request[field.message_type]
+    for name, method in api.operations():
         parameters, built = signature(method.input_type, timeout=False)
         yield function(
-            f"def {field.name}({parameters}) -> Pending[v1.{method.output_type.name}]",
+            f"def {name}({parameters}) -> Pending[v1.{method.output_type.name}]",
             api.docstring(method),
-            f"return self._add(v1.Operation({field.name}={built}))",
+            f"return self._add(v1.Operation({name}={built}))",
         )
+
+
+def repeatable(api: Api, method: MethodDescriptor, request: str) -> str:
+    """An expression: whether the request that `request` names may be sent again."""
+    options = api.options(method)
+    retries = api.pool.FindEnumTypeByName("mortise.v1.Retry").values_by_name
+    if options.retry != retries["RETRY_SAFE"].number:
+        return "False"
+    if options.per_operation:
+        rules = {name: repeatable(api, single, f"each.{name}") for name, single in api.operations()}
+        tests = [
+            f"(not each.HasField({n!r}) or {rule})" for n, rule in rules.items() if rule != "True"
+        ]
+        return f"all({' and '.join(tests) or True} for each in {request}.operations)"
+    return f"not {request}.{options.retry_unless}" if options.retry_unless else "True"
+
+
+def retry_rules(api: Api) -> Iterator[str]:
+    slow = [path_of(method) for method in api.methods() if api.options(method).slow]
+    yield f"\nSLOW = {{{', '.join(slow)}}}\n"
+    yield "REPEATABLE: dict[str, Callable[[Any], bool]] = {\n"
+    for method in api.methods():
+        yield f"    {path_of(method)}: lambda request: {repeatable(api, method, 'request')},\n"
+    yield "}\n"
 
 
 def compile_protos() -> Api:
@@ -213,7 +252,7 @@ def compile_protos() -> Api:
 
 def generate() -> None:
     api = compile_protos()
-    text = [BANNER, IMPORTS]
+    text = [BANNER, IMPORTS, *retry_rules(api)]
     for kind in ("", "Async"):
         text.append(f"\n\nclass {kind}Calls({kind}Sender):")
         for method in api.methods():

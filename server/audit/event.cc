@@ -1,10 +1,11 @@
 #include "server/audit/event.h"
 
 #include <algorithm>
-#include <iterator>
 
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "mortise/v1/keys.pb.h"
+#include "server/audit/kinds.h"
 #include "server/base/log.h"
 #include "server/base/reasons.h"
 
@@ -20,55 +21,32 @@ std::string JsonText(std::string_view text) {
   return Concat("\"", absl::StrReplaceAll(printable, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
 }
 
-// Switches and enums cannot hold a secret. Text, bytes and numbers can, so a field of those types
-// stays out of the log until it is listed here.
+// Any field can hold a secret, so it stays out of the log unless its .proto marks it. Google's
+// messages cannot be marked, and are reached only through a field that is.
 bool IsPublicField(const FieldDescriptor& field) {
-  constexpr std::string_view kPublic[] = {"name",
-                                          "algorithm",
-                                          "uid",
-                                          "store_as",
-                                          "prefix",
-                                          "paths",
-                                          "forbidden_uses",
-                                          "signature_schemes",
-                                          "realm",
-                                          "identity",
-                                          "subject",
-                                          "alt_names",
-                                          "version",
-                                          "day",
-                                          "forgotten",
-                                          "primary_version",
-                                          "wrapping_version",
-                                          "seconds",
-                                          "fingerprint",
-                                          "root_generation",
-                                          "previous_version",
-                                          "protector",
-                                          "keys",
-                                          "damaged_records"};
-  const FieldDescriptor::CppType type = field.cpp_type();
-  return type == FieldDescriptor::CPPTYPE_BOOL || type == FieldDescriptor::CPPTYPE_ENUM ||
-         type == FieldDescriptor::CPPTYPE_MESSAGE ||
-         std::find(std::begin(kPublic), std::end(kPublic), field.name()) != std::end(kPublic);
+  const std::string& name = field.full_name();
+  return field.options().GetExtension(v1::logged) ||
+         field.options().GetExtension(v1::logged_even_if_false) ||
+         name == "google.protobuf.Duration.seconds" ||
+         name == "google.protobuf.Timestamp.seconds" || name == "google.protobuf.FieldMask.paths";
 }
 
-// The field that names the key which a request is about: at its top, or one level down.
+// The field that names the key which a request is about, if there is one.
 struct KeyField {
   const AuditedMessage* message = nullptr;
   const FieldDescriptor* field = nullptr;
 };
 
+// The build has checked that the path leads to a string.
 KeyField FindKeyField(const AuditedMessage& request) {
-  for (const char* name : {"key", "realm", "name"}) {
-    const FieldDescriptor* field = request.GetDescriptor()->FindFieldByName(name);
-    if (field == nullptr || field->is_repeated()) continue;
-    if (field->type() == FieldDescriptor::TYPE_STRING) return {&request, field};
-    if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
-      return FindKeyField(request.GetReflection()->GetMessage(request, field));
+  KeyField key{&request};
+  for (const auto name : absl::StrSplit(OptionsOf(request).key(), '.', absl::SkipEmpty())) {
+    if (key.field != nullptr) {
+      key.message = &key.message->GetReflection()->GetMessage(*key.message, key.field);
     }
+    key.field = key.message->GetDescriptor()->FindFieldByName(std::string(name));
   }
-  return {};
+  return key;
 }
 
 std::string PublicFieldsOf(const AuditedMessage& message, KeyField skipped, int depth);
@@ -90,7 +68,9 @@ std::string JsonOfField(const AuditedMessage& message, const FieldDescriptor& fi
                         KeyField skipped, int depth) {
   if (field.is_repeated()) return JsonOfList(message, field);
   const google::protobuf::Reflection& reflection = *message.GetReflection();
-  if (!reflection.HasField(message, &field)) return field.name() == "valid" ? "false" : "";
+  if (!reflection.HasField(message, &field)) {
+    return field.options().GetExtension(v1::logged_even_if_false) ? "false" : "";
+  }
   switch (field.cpp_type()) {
     case FieldDescriptor::CPPTYPE_BOOL:
       return reflection.GetBool(message, &field) ? "true" : "false";
@@ -155,9 +135,7 @@ AuditEvent& AuditEvent::Number(std::string_view name, std::uint64_t number) {
 
 AuditEvent& AuditEvent::Call(const AuditedMessage* request, const AuditedMessage* response) {
   if (request == nullptr) return *this;
-  // The sealing calls' `name` is a protector's.
-  const bool about_keys = request->GetDescriptor()->file()->name() != "mortise/v1/seal.proto";
-  const KeyField key = about_keys ? FindKeyField(*request) : KeyField();
+  const KeyField key = FindKeyField(*request);
   if (key.field != nullptr) {
     Text("key", key.message->GetReflection()->GetString(*key.message, key.field));
   }

@@ -27,7 +27,7 @@ class AuditEvent {
   // Text is cut at 256 bytes. A member that does not fit is left out.
   AuditEvent& Text(std::string_view name, std::string_view text);
   AuditEvent& Number(std::string_view name, std::uint64_t number);
-  // Adds "key", "request" and "result", from those fields that are known to hold no secret.
+  // Adds "key", "request" and "result", from the fields that the .proto files mark as logged.
   AuditEvent& Call(const google::protobuf::Message* request,
                    const google::protobuf::Message* response = nullptr);
 

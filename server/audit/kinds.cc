@@ -1,33 +1,23 @@
 #include "server/audit/kinds.h"
 
-#include <algorithm>
-#include <iterator>
+#include <stdexcept>
 
 namespace mortise::server {
 
-AuditKind AuditKindOf(std::string_view method_name) {
-  constexpr std::string_view kUses[] = {
-      "Sign", "Verify", "Agree", "Encrypt", "Decrypt", "Mac", "VerifyMac", "GenerateDataKey",
-      "Rewrap", "ProvePossession", "VerifyAggregate", "IssueTimePermit", "Challenge",
-      // Reading.
-      "GetKey", "GetPublicKey", "ListKeys", "ListKeyVersions", "GetCertificateChain", "GetIdentity",
-      "ListIdentities", "FindTokenKeys", "KeepSessionKey",
-      // These are changes, except for a key in memory only, which must not cost a write.
-      "CreateKey", "ImportKey", "DeriveKey", "DeleteKey"};
-  constexpr std::string_view kLogins[] = {"Authenticate", "Respond"};
-  constexpr std::string_view kQuiet[] = {"GenerateRandom", "ListAlgorithms", "VerifyPossession",
-                                         "AggregateSignatures", "GetStatus", "ListProtectors",
-                                         "GetMetrics", "ReadAuditLog", "CheckAuditMacs",
-                                         // Parts of what is recorded under another name.
-                                         "Batch", "Pipeline", "ReadBackup"};
+// buf's lint gives every method a request type of its own, in the file of its service.
+const google::protobuf::MethodDescriptor& MethodTaking(const google::protobuf::Message& request) {
+  const google::protobuf::FileDescriptor* file = request.GetDescriptor()->file();
+  for (int i = 0; i < file->service_count(); ++i) {
+    const google::protobuf::ServiceDescriptor* service = file->service(i);
+    for (int j = 0; j < service->method_count(); ++j) {
+      if (service->method(j)->input_type() == request.GetDescriptor()) return *service->method(j);
+    }
+  }
+  throw std::logic_error("no method takes " + request.GetTypeName());
+}
 
-  const auto among = [&](const auto& names) {
-    return std::find(std::begin(names), std::end(names), method_name) != std::end(names);
-  };
-  if (among(kUses)) return AuditKind::kUse;
-  if (among(kLogins)) return AuditKind::kLogin;
-  if (among(kQuiet)) return AuditKind::kQuiet;
-  return method_name == "Seal" ? AuditKind::kUrgent : AuditKind::kAlways;
+const v1::CallOptions& OptionsOf(const google::protobuf::Message& request) {
+  return MethodTaking(request).options().GetExtension(v1::call);
 }
 
 }  // namespace mortise::server

@@ -1,19 +1,21 @@
-// Which calls the audit log records.
+// What a call's options say about auditing it.
 #pragma once
 
-#include <string_view>
+#include "mortise/v1/options.pb.h"
 
 namespace mortise::server {
 
-// Whatever the kind, a refusal is recorded, and so is a call that changes a stored key.
+// options.proto explains each kind.
 enum class AuditKind {
-  kAlways,  // Any method that kinds.cc does not list.
-  kUrgent,  // The same, but it goes ahead even when the log cannot be written.
-  kUse,     // With audit.uses.
-  kLogin,   // A use whose verdict may be a refusal.
-  kQuiet,   // Concerns no key.
+  kAlways = v1::AUDIT_KIND_ALWAYS,
+  kUrgent = v1::AUDIT_KIND_URGENT,
+  kUse = v1::AUDIT_KIND_USE,
+  kLogin = v1::AUDIT_KIND_LOGIN,
+  kQuiet = v1::AUDIT_KIND_QUIET,
 };
 
-AuditKind AuditKindOf(std::string_view method_name);
+// The method of mortise.v1 that takes this request, and its options.
+const google::protobuf::MethodDescriptor& MethodTaking(const google::protobuf::Message& request);
+const v1::CallOptions& OptionsOf(const google::protobuf::Message& request);
 
 }  // namespace mortise::server

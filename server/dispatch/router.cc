@@ -1,27 +1,8 @@
 #include "server/dispatch/router.h"
 
-#include <google/protobuf/descriptor.h>
-
-#include <stdexcept>
-
 #include "server/base/reasons.h"
 
 namespace mortise::server {
-namespace {
-
-// buf's lint gives every method a request type of its own, in the file of its service.
-const google::protobuf::MethodDescriptor& MethodTaking(const Message& request) {
-  const google::protobuf::FileDescriptor* file = request.GetDescriptor()->file();
-  for (int i = 0; i < file->service_count(); ++i) {
-    const google::protobuf::ServiceDescriptor* service = file->service(i);
-    for (int j = 0; j < service->method_count(); ++j) {
-      if (service->method(j)->input_type() == request.GetDescriptor()) return *service->method(j);
-    }
-  }
-  throw std::logic_error("no method takes " + request.GetTypeName());
-}
-
-}  // namespace
 
 Method::Method(std::size_t position, const Message& empty_request, const Message& empty_response)
     : index(position),
@@ -33,7 +14,8 @@ Method::Method(std::size_t position, const Message& empty_request, const Message
   name = method.name();
   path = Concat("/", service, "/", name);
   streaming = method.client_streaming();
-  audit = AuditKindOf(name);
+  audit = static_cast<AuditKind>(OptionsOf(empty_request).audit());
+  works_sealed = OptionsOf(empty_request).works_sealed();
 }
 
 }  // namespace mortise::server

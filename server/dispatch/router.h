@@ -1,4 +1,5 @@
-// The table of methods. A service fills it with one line for each, and needs no gRPC.
+// The table of methods. A service adds the handler and the queue of each, and the rest comes from
+// the options in its .proto file.
 #pragma once
 
 #include <google/protobuf/message.h>
@@ -10,13 +11,11 @@
 #include <type_traits>
 
 #include "absl/status/status.h"
+#include "core/host/status_macros.h"
 #include "server/audit/kinds.h"
+#include "server/dispatch/declared_rights.h"
 #include "server/dispatch/queues.h"
 #include "server/dispatch/unknown_fields.h"
-
-namespace mortise::keystore {
-class Caller;
-}
 
 namespace mortise::server {
 
@@ -53,9 +52,12 @@ class Router {
   Method& Add(const Handler& handler, const QueueChoice& queue) {
     Method& method = methods_.emplace_back(methods_.size(), Request::default_instance(),
                                            Response::default_instance());
-    method.handle = [handler = std::decay_t<Handler>(handler)](Call& call, const Message& request,
-                                                               Message& response) {
-      return handler(call, static_cast<const Request&>(request), static_cast<Response&>(response));
+    // `auto`, since Call is complete only where the services are.
+    method.handle = [handler = std::decay_t<Handler>(handler)](auto& call, const Message& message,
+                                                               Message& response) -> absl::Status {
+      const auto& request = static_cast<const Request&>(message);
+      RETURN_IF_ERROR(AuthorizeAsDeclared(call, request));
+      return handler(call, request, static_cast<Response&>(response));
     };
     if constexpr (std::is_same_v<QueueChoice, Queue>) {
       method.choose_queue = [queue](Call& /*call*/, const Message& /*request*/) { return queue; };

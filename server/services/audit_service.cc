@@ -73,12 +73,11 @@ absl::Status CheckAuditMacs(const AuditKey& key, const Call& call,
 }  // namespace
 
 void AddAuditService(Router& router, AuditLog& log) {
-  Method& read = router.Add<v1::ReadAuditLogRequest, v1::ReadAuditLogResponse>(
+  router.Add<v1::ReadAuditLogRequest, v1::ReadAuditLogResponse>(
       [&log](Call& call, const auto& request, auto& response) {
         return ReadAuditLog(log, call, request, response);
       },
       Queue::kBulk);
-  read.works_sealed = true;
   router.Add<v1::CheckAuditMacsRequest, v1::CheckAuditMacsResponse>(
       [&log](Call& call, const auto& request, auto& response) {
         return CheckAuditMacs(log.key(), call, request, response);

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <utility>
 
-#include "keystore/base/checks.h"
 #include "keystore/base/status.h"
 #include "mortise/v1/metrics.pb.h"
 #include "server/dispatch/call.h"
@@ -52,14 +51,14 @@ class SampleReport final : public Report {
 }  // namespace
 
 void AddMetricsService(Router& router, FillReport fill) {
-  const auto get = [fill = std::move(fill)](Call& call, const v1::GetMetricsRequest& /*request*/,
+  const auto get = [fill = std::move(fill)](Call& /*call*/,
+                                            const v1::GetMetricsRequest& /*request*/,
                                             v1::GetMetricsResponse& response) {
-    RETURN_IF_ERROR(keystore::AuthorizeOnStore(call, keystore::Right::kMonitor));
     SampleReport report(response);
     fill(report);
     return absl::OkStatus();
   };
-  router.Add<v1::GetMetricsRequest, v1::GetMetricsResponse>(get, Queue::kRead).works_sealed = true;
+  router.Add<v1::GetMetricsRequest, v1::GetMetricsResponse>(get, Queue::kRead);
 }
 
 }  // namespace mortise::server

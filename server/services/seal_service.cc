@@ -20,12 +20,11 @@ void AddSealService(Router& router, keystore::KeyStore& store) {
   const auto get_status = [&custody](Call& call, const auto& request, auto& response) {
     return GetStatusWithVersion(custody, call, request, response);
   };
-  router.Add<v1::GetStatusRequest, v1::GetStatusResponse>(get_status, Queue::kFast).works_sealed =
-      true;
-  router.Add(custody, &Custody::ListProtectors, Queue::kBackground).works_sealed = true;
+  router.Add<v1::GetStatusRequest, v1::GetStatusResponse>(get_status, Queue::kFast);
+  router.Add(custody, &Custody::ListProtectors, Queue::kBackground);
   // A seal must not queue behind the slow work that it is to end.
-  router.Add(custody, &Custody::Seal, Queue::kRead).works_sealed = true;
-  router.Add(custody, &Custody::Unseal, Queue::kBackground).works_sealed = true;
+  router.Add(custody, &Custody::Seal, Queue::kRead);
+  router.Add(custody, &Custody::Unseal, Queue::kBackground);
   router.Add(custody, &Custody::AddProtector, Queue::kBackground);
   router.Add(custody, &Custody::RemoveProtector, Queue::kBackground);
   router.Add(custody, &Custody::RotateRootKey, Queue::kDisk);

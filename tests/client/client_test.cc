@@ -150,6 +150,15 @@ TEST_F(ClientTest, NeverRepeatsAnInterruptedChange) {
   EXPECT_EQ(daemon_->calls, 1);
 }
 
+TEST(RpcTest, ABatchIsRepeatableOnlyIfEachOperationIs) {
+  v1::BatchRequest batch;
+  batch.add_operations()->mutable_sign();
+  v1::AgreeRequest& agree = *batch.add_operations()->mutable_agree();
+  EXPECT_TRUE(Rpc<v1::BatchRequest>::Describe(batch).repeatable);
+  agree.set_store_as("derived");
+  EXPECT_FALSE(Rpc<v1::BatchRequest>::Describe(batch).repeatable);
+}
+
 TEST_F(ClientTest, GivesUpAtTheDeadlineAndCarriesOn) {
   const Client client = NewClient();
   const absl::Status status = client.Call(Request("hang"), absl::Milliseconds(100)).status();

@@ -180,6 +180,14 @@ def test_only_a_call_that_changes_nothing_is_sent_again():
     assert len(calls) == 3
 
 
+@pytest.mark.parametrize("store_as", ["", "derived"])
+def test_a_call_that_stores_a_key_is_not_repeatable(store_as):
+    agree = v1.AgreeRequest(store_as=store_as)
+    batch = v1.BatchRequest(operations=[{"sign": {}}, {"agree": agree}])
+    for name, request in (("Agree", agree), ("Batch", batch)):
+        assert _calls.REPEATABLE[f"/mortise.v1.CryptoService/{name}"](request) == (not store_as)
+
+
 @pytest.mark.parametrize(
     ("address", "advice"),
     [

@@ -5,9 +5,11 @@ import re
 import time
 from typing import Any
 
+from google.protobuf.message import Message
 from google.protobuf.wrappers_pb2 import Int32Value, StringValue
 from grpc import StatusCode
 
+from mortise._calls import REPEATABLE, SLOW
 from mortise._channels import Channels
 from mortise.errors import Error, PermissionDenied, Unavailable, error_for
 from mortise.options import Options
@@ -15,10 +17,6 @@ from mortise.options import Options
 # The standard health check's messages have the wire form of these two wrappers.
 HEALTH_CHECK = ("/grpc.health.v1.Health/Check", StringValue(), Int32Value)
 
-# The calls that change nothing, so that a lost reply may be asked for again.
-_REPEATABLE = re.compile(
-    r"/((Get|List|Verify|Check)\w*|Sign|Encrypt|Decrypt|Mac|Rewrap|Generate(Random|DataKey))$"
-)
 # gRPC's words for a call that never reached a connection. Other words count as a lost reply.
 _NEVER_SENT = re.compile(r"failed to connect to all addresses|errors resolving|DNS resolution")
 _PAUSE = 0.05
@@ -40,13 +38,22 @@ class Attempts:
     """The tries of one call."""
 
     def __init__(
-        self, options: Options, channels: Channels[Any], path: str, timeout: float | None
+        self,
+        options: Options,
+        channels: Channels[Any],
+        path: str,
+        timeout: float | None,
+        request: Message | None = None,
     ) -> None:
+        """A stream gives no request, and is never sent again."""
         self._options = options
         self._channels = channels
-        self._repeatable = bool(_REPEATABLE.search(path))
+        self._repeatable = request is not None and (
+            path == HEALTH_CHECK[0] or REPEATABLE[path](request)
+        )
         if timeout is None:
-            timeout = options.timeout if self._repeatable else options.slow_timeout
+            quick = self._repeatable and path not in SLOW
+            timeout = options.timeout if quick else options.slow_timeout
         self._deadline = time.monotonic() + timeout
         self._give_up: float | None = None
 

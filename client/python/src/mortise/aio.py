@@ -43,7 +43,7 @@ class AsyncClient(AsyncCalls):
             part.settle(await self.batch(part.operations(), timeout=timeout))
 
     async def _call(self, path: str, request: Message, reply: type[M], timeout: float | None) -> M:
-        attempts = Attempts(self.options, self._channels, path, timeout)
+        attempts = Attempts(self.options, self._channels, path, timeout, request)
         channel = None
         while True:
             channel, answered = self._channels.take(failed=channel), None
