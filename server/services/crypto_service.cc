@@ -9,7 +9,6 @@ namespace mortise::server {
 namespace {
 
 using keystore::KeyOperations;
-using keystore::Right;
 
 // Chooses the queue of an operation on a stored key.
 struct QueueByKey {
@@ -19,7 +18,8 @@ struct QueueByKey {
       if (!request.store_as().empty()) return Queue::kDisk;
     }
     // A caller without the right must not learn from the wait whether the key is in use.
-    if (!request.has_key() || !call.May(right, request.key().name())) return Queue::kFast;
+    if (!request.has_key() || !call.May(kMainRight<Request>, request.key().name()))
+      return Queue::kFast;
     const keystore::Algorithm* cached = operations.CachedAlgorithm(request.key());
     if (cached == nullptr) return Queue::kRead;
     const bool quick = cached->CostOf(operation) == keystore::Cost::kMicroseconds;
@@ -27,7 +27,6 @@ struct QueueByKey {
   }
 
   const KeyOperations& operations;
-  Right right;
   keystore::Operation operation;  // The costliest that the call uses.
 };
 
@@ -52,24 +51,17 @@ void AddBatch(Router& router, keystore::KeyStore& store) {
 
 void AddCryptoService(Router& router, keystore::KeyStore& store) {
   KeyOperations& operations = store.operations();
-  router.Add(operations, &KeyOperations::Sign,
-             QueueByKey{operations, Right::kSign, keystore::kSign});
-  router.Add(operations, &KeyOperations::Verify,
-             QueueByKey{operations, Right::kVerify, keystore::kVerify});
-  router.Add(operations, &KeyOperations::Agree,
-             QueueByKey{operations, Right::kAgree, keystore::kAgree});
-  router.Add(operations, &KeyOperations::Encrypt,
-             QueueByKey{operations, Right::kEncrypt, keystore::kEncrypt});
-  router.Add(operations, &KeyOperations::Decrypt,
-             QueueByKey{operations, Right::kDecrypt, keystore::kDecrypt});
-  router.Add(operations, &KeyOperations::Mac, QueueByKey{operations, Right::kMac, keystore::kMac});
-  router.Add(operations, &KeyOperations::VerifyMac,
-             QueueByKey{operations, Right::kVerifyMac, keystore::kVerifyMac});
+  router.Add(operations, &KeyOperations::Sign, QueueByKey{operations, keystore::kSign});
+  router.Add(operations, &KeyOperations::Verify, QueueByKey{operations, keystore::kVerify});
+  router.Add(operations, &KeyOperations::Agree, QueueByKey{operations, keystore::kAgree});
+  router.Add(operations, &KeyOperations::Encrypt, QueueByKey{operations, keystore::kEncrypt});
+  router.Add(operations, &KeyOperations::Decrypt, QueueByKey{operations, keystore::kDecrypt});
+  router.Add(operations, &KeyOperations::Mac, QueueByKey{operations, keystore::kMac});
+  router.Add(operations, &KeyOperations::VerifyMac, QueueByKey{operations, keystore::kVerifyMac});
   router.Add(operations, &KeyOperations::DeriveKey, Queue::kDisk);
   router.Add(operations, &KeyOperations::GenerateDataKey,
-             QueueByKey{operations, Right::kDataKey, keystore::kEncrypt});
-  router.Add(operations, &KeyOperations::Rewrap,
-             QueueByKey{operations, Right::kRewrap, keystore::kDecrypt});
+             QueueByKey{operations, keystore::kEncrypt});
+  router.Add(operations, &KeyOperations::Rewrap, QueueByKey{operations, keystore::kDecrypt});
   router.Add(operations, &KeyOperations::GenerateRandom);
   AddBatch<v1::BatchRequest, v1::BatchResponse>(router, store);
   AddBatch<v1::PipelineRequest, v1::PipelineResponse>(router, store);
