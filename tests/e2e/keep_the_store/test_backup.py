@@ -120,7 +120,7 @@ def test_the_file_is_as_documented_and_any_recipient_opens_it(daemon, fleet):
     fingerprint = back_up(daemon, fleet)["fingerprint"]
 
     file = (fleet / "backup").read_bytes()
-    assert file[:16] == b"MORTISE-BACKUP\x00\x01" and file[-68:-64] == bytes(4)
+    assert file[:16] == b"MORTISE-BACKUP\x00\x02" and file[-68:-64] == bytes(4)
     preamble = file[: 20 + int.from_bytes(file[16:20], "big")]
     header = formats.fields(preamble[20:])
     assert hashlib.sha256(header[2][0]).hexdigest() == fingerprint

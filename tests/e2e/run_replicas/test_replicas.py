@@ -269,5 +269,5 @@ def test_what_keeps_a_replica_from_starting(new_replica, postgres, database):
         assert "hunter2" not in complaint("--postgres-database", secret, status=2)
 
     replica.init("--config", replica.config_file)
-    postgres.sql(database, "UPDATE mortise_store SET format = 2")
-    assert "has format 2" in complaint()
+    postgres.sql(database, "UPDATE mortise_store SET format = 3")
+    assert "has format 3" in complaint()
