@@ -122,14 +122,15 @@ absl::StatusOr<bool> HasRoster(Connection& db) {
          db.Integer("SELECT count(*) FROM roster WHERE id = ?", {kRosterRootId}).value_or(0) != 0;
 }
 
-// Adding to a damaged schema could ruin it, and with it a store whose keys can still be saved.
+// Checks the schema and the list of free pages. Adding to a damaged schema could ruin it, and a
+// damaged list could hand out a page that holds keys. Until then, those keys can still be saved.
 absl::Status CreateRosterTables(Connection& db) {
   std::string verdict;
   RETURN_IF_ERROR(
       db.Run("PRAGMA quick_check(sqlite_schema)", {}, [&](Row row) { verdict += row.Bytes(0); }));
   if (verdict == "ok") return db.RunScript(kRosterSchema);
-  return Error(reason::kDamagedStore, "the store's list of tables is damaged, so it takes no ",
-               "changes: back it up, and restore that backup");
+  return Error(reason::kDamagedStore, "the store's list of tables or of free pages is damaged, so ",
+               "it takes no changes: back it up, and restore that backup");
 }
 
 absl::Status DropIndexesOfFormat1(Connection& db) {

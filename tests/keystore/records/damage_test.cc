@@ -163,6 +163,20 @@ class DamageTest : public StoreTest, public testing::WithParamInterface<int> {
     EXPECT_TRUE(absl::IsDataLoss(eve) || eve->state() == v1::IDENTITY_STATE_REVOKED);
   }
 
+  // A damaged list of free pages could hand the roster a page that holds keys. So the store keeps
+  // format 1 and takes no change, but every record can still be used and backed up.
+  void CheckRefusedMigration(const absl::Status& refusal) {
+    EXPECT_REASON(refusal, "DAMAGED_STORE");
+    EXPECT_REASON(Delete("plain"), "DAMAGED_STORE");
+    EXPECT_EQ(Ask(), right_);
+    EXPECT_EQ(Walk(), right_records_);
+  }
+
+  // The file's header names the first page of that list, and so small a store has no second.
+  bool IsInFreeList(std::size_t at) const {
+    return at / kPageBytes + 1 == core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]);
+  }
+
   // Unused space is zero, and no field of a page has 16 zeros on either side.
   bool IsInUse(std::size_t at) const {
     return pristine_.find_first_not_of('\0', at - std::min<std::size_t>(at, 16)) <= at + 16;
@@ -220,6 +234,13 @@ TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
     WriteFile(store_file(), damaged);
     absl::Status opened = Open();
     if (opened.ok()) opened = store_->keyring().records().Migrate();
+    if (!opened.ok() && IsInFreeList(at)) {
+      ASSERT_NE(store_, nullptr) << opened;
+      CheckRefusedMigration(opened);
+      ++outcomes["prevents changes"];
+      if (HasFailure()) return;
+      continue;
+    }
     if (!opened.ok()) {
       // The first two pages are SQLite's schema and the store's header.
       EXPECT_LT(at, 2 * kPageBytes) << opened;

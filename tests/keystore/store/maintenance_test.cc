@@ -120,7 +120,9 @@ TEST_F(MaintenanceTest, ACertifiedKeyStagesOneVersionWhateverTheClockDoes) {
   using keystore::CertificateManager;
   const auto certify = [&](std::uint32_t version) {
     const std::string ref = Ref("k", version);
-    const std::string der = Call(&CertificateManager::SelfSign, ref, " subject: 'CN=k'")->der();
+    // Valid for 95 years, since a chain from 1970 that has expired by now would be refused.
+    const char* const fields = " subject: 'CN=k' validity { seconds: 3000000000 }";
+    const std::string der = Call(&CertificateManager::SelfSign, ref, fields)->der();
     ASSERT_OK(Call(&CertificateManager::SetCertificateChain, ref,
                    " promote: true chain: ", Literal(der)));
   };
