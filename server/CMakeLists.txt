@@ -1,6 +1,7 @@
 # mortised is daemon/ on two libraries, which the tests link too: the gRPC transport, and the folders
 # below it. Those are listed bottom up.
 
+find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
   libsystemd prometheus-cpp-pull)
@@ -12,7 +13,7 @@ add_library(mortise_server STATIC ${sources})
 target_compile_definitions(mortise_server PUBLIC MORTISE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mortise_server
   PUBLIC mortise_keystore mortise_toml absl::inlined_vector PkgConfig::server_libraries
-  PRIVATE CLI11::CLI11 mortise_pem OpenSSL::SSL spdlog::spdlog)
+  PRIVATE CLI11::CLI11 mortise_pem OpenSSL::SSL spdlog::spdlog nlohmann_json::nlohmann_json)
 
 file(GLOB transport_sources CONFIGURE_DEPENDS transport/grpc/*.cc)
 mortise_compile_protos(${PROJECT_SOURCE_DIR} health_messages health_stubs

@@ -15,7 +15,7 @@
 
 namespace mortise::keystore {
 
-enum class LogLevel { kInfo, kWarning, kError };
+enum class LogLevel { kDebug, kInfo, kWarning, kError };
 
 // Called from any thread, and must not call the key store. Messages never hold a secret.
 using LogFunction = std::function<void(LogLevel level, std::string_view message)>;

@@ -5,10 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "keystore/base/secure_memory.h"
-
-namespace mortise::stored {
-class Protector;
-}  // namespace mortise::stored
+#include "keystore/custody/header.pb.h"
 
 namespace mortise::keystore {
 

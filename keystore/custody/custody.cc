@@ -10,7 +10,6 @@
 #include "keystore/custody/reseal.h"
 #include "keystore/custody/survey.h"
 #include "keystore/custody/tpm.h"
-#include "keystore/custody/unattended.h"
 #include "keystore/records/identity.h"
 
 namespace mortise::keystore {
@@ -74,7 +73,7 @@ absl::Status Custody::Seal(Caller& caller, const v1::SealRequest& /*request*/,
   SetCause(Concat(caller.Name(), " sealed it"));
   if (!keyring_.seal_state().is_unsealed()) return absl::OkStatus();
   keyring_.Seal();
-  Log(LogLevel::kWarning, Concat(caller.Name(), " sealed the store"));
+  keyring_.Log(LogLevel::kWarning, caller.Name(), " sealed the store");
   return absl::OkStatus();
 }
 
@@ -91,8 +90,8 @@ absl::Status Custody::Unseal(Caller& caller, const v1::UnsealRequest& request,
   }
   if (HasReason(protector.status(), reason::kTooManyAttempts)) return protector.status();
   ++failed_unseals_;
-  Log(LogLevel::kWarning,
-      Concat(caller.Name(), " failed to unseal the store: ", protector.status().message()));
+  keyring_.Log(LogLevel::kWarning, caller.Name(),
+               " failed to unseal the store: ", protector.status().message());
   return protector.status();
 }
 
@@ -133,15 +132,16 @@ absl::StatusOr<std::string> Custody::UnsealWith(absl::StatusOr<StoreHeader::Unse
   SetHeader(std::move(current));
   starting_ = false;
   keyring_.Unseal(std::make_shared<const RootKeys>(std::move(opened->keys)));
-  Log(LogLevel::kInfo, "unsealed the store with protector " + Quote(opened->protector));
+  keyring_.Log(LogLevel::kInfo, "unsealed the store with protector " + Quote(opened->protector));
   anchoring_due_ = true;
   // Do not wait for the maintenance thread: a script may set the TPM's owner password as soon as
   // this returns. A store without that thread, as under --check, must not write by itself.
   if (keyring_.options().maintenance_thread) {
     if (const absl::Status status = AnchorTpmProtectors(); !status.ok()) {
-      Log(LogLevel::kWarning,
-          Concat("until the store can be written, an owner password would lock it out of its TPM: ",
-                 status.message()));
+      keyring_.Log(
+          LogLevel::kWarning,
+          "until the store can be written, an owner password would lock it out of its TPM: ",
+          status.message());
     }
   }
   return std::move(opened->protector);
@@ -157,13 +157,13 @@ absl::Status Custody::AnchorTpmProtectors() {
   changed.EditProtectors([&](stored::Protector& protector) {
     if (!tpm.Fits(protector)) return;
     if (const absl::Status status = tpm.Anchor(protector); !status.ok()) {
-      Log(LogLevel::kWarning, Concat("protector ", Quote(protector.name()),
-                                     " may not outlast a TPM owner password: ", status.message()));
+      keyring_.Log(LogLevel::kWarning, "protector ", Quote(protector.name()),
+                   " may not outlast a TPM owner password: ", status.message());
     }
   });
   if (changed.content().SerializeAsString() != header()->content().SerializeAsString()) {
     RETURN_IF_ERROR(Commit(std::move(changed), keys));
-    Log(LogLevel::kInfo, "updated the TPM protectors for the storage key at 0x81000001");
+    keyring_.Log(LogLevel::kInfo, "updated the TPM protectors for the storage key at 0x81000001");
   }
   anchoring_due_ = false;
   return absl::OkStatus();
@@ -184,11 +184,15 @@ absl::Status Custody::FollowHeader(const std::string& stored) {
 
   std::shared_ptr<const RootKeys> keys = records.root_keys();
   if (keys != nullptr) {
-    absl::StatusOr<RootKeys> reopened = ReopenUnattended(next, *keys, keyring_.options());
-    if (!reopened.ok()) {
-      changing.unlock();  // A call with a hold may be waiting for it.
-      SealForNewRootKey(reopened.status());
-      return absl::OkStatus();
+    absl::StatusOr<RootKeys> reopened = next.Reopen(*keys);
+    if (!reopened.ok()) {  // The root key has changed.
+      absl::StatusOr<StoreHeader::Unsealed> opened = OpenUnattended(next, keyring_.options());
+      if (!opened.ok()) {
+        changing.unlock();  // A call with a hold may be waiting for it.
+        SealForNewRootKey(opened.status());
+        return absl::OkStatus();
+      }
+      reopened = std::move(opened->keys);
     }
     RETURN_IF_ERROR(next.Replace(*reopened, *reopened));
     keys = std::make_shared<const RootKeys>(*std::move(reopened));
@@ -204,7 +208,7 @@ void Custody::SealForNewRootKey(const absl::Status& why) {
   SetCause(cause);
   starting_ = true;
   keyring_.Seal();
-  Log(LogLevel::kError, "sealed the store: " + cause);
+  keyring_.Log(LogLevel::kError, "sealed the store: " + cause);
 }
 
 absl::Status Custody::ListProtectors(Caller& caller, const v1::ListProtectorsRequest& /*request*/,
@@ -241,7 +245,7 @@ absl::Status Custody::AddProtector(Caller& caller, const v1::AddProtectorRequest
   *response.mutable_protector() = survey.Describe(*changed.content().protectors().rbegin());
   RETURN_IF_ERROR(caller.CheckWaiting());
   RETURN_IF_ERROR(Commit(std::move(changed), keys));
-  Log(LogLevel::kInfo, Concat(caller.Name(), " added protector ", Quote(request.name())));
+  keyring_.Log(LogLevel::kInfo, caller.Name(), " added protector ", Quote(request.name()));
   return absl::OkStatus();
 }
 
@@ -266,7 +270,7 @@ absl::Status Custody::RemoveProtector(Caller& caller, const v1::RemoveProtectorR
   RETURN_IF_ERROR(survey.CheckOneWorks(request.name()));
   RETURN_IF_ERROR(caller.CheckWaiting());
   RETURN_IF_ERROR(Commit(std::move(changed), keys));
-  Log(LogLevel::kInfo, Concat(caller.Name(), " removed protector ", Quote(request.name())));
+  keyring_.Log(LogLevel::kInfo, caller.Name(), " removed protector ", Quote(request.name()));
   return absl::OkStatus();
 }
 
@@ -298,7 +302,7 @@ absl::StatusOr<std::uint64_t> Custody::FinishRotation(const Caller& caller) {
   if (!keys->previous) return 0;
   ASSIGN_OR_RETURN(const std::uint64_t damaged, ResealRecords(caller, keyring_.records()));
   RETURN_IF_ERROR(ReplaceKeys(*keys, {keys->current, std::nullopt, keys->store_secret}));
-  Log(LogLevel::kInfo, Concat("rotated the root key to generation ", keys->current.generation()));
+  keyring_.Log(LogLevel::kInfo, "rotated the root key to generation ", keys->current.generation());
   return damaged;
 }
 
@@ -342,10 +346,6 @@ void Custody::SetHeader(StoreHeader header) {
 void Custody::SetCause(std::string cause) {
   const std::lock_guard lock(state_mutex_);
   seal_cause_ = std::move(cause);
-}
-
-void Custody::Log(LogLevel level, const std::string& message) const {
-  keyring_.options().log(level, message);
 }
 
 }  // namespace mortise::keystore

@@ -71,7 +71,6 @@ class Custody {
 
   void SetHeader(StoreHeader header);
   void SetCause(std::string cause);
-  void Log(LogLevel level, const std::string& message) const;
 
   Keyring& keyring_;
   std::atomic<std::uint64_t> failed_unseals_ = 0;

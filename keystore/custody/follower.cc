@@ -42,9 +42,9 @@ absl::Status Follower::Apply(const Sharing::News& news) {
   pending_challenges_ = news.pending_challenges;
   AnnounceStandby(news.standby_lost);
   if (news.other_history) {
-    keyring_.options().log(LogLevel::kWarning,
-                           "the database has failed over, restarted or been restored, so this "
-                           "replica empties its cache");
+    keyring_.Log(LogLevel::kWarning,
+                 "the database has failed over, restarted or been restored, so this "
+                 "replica empties its cache");
   }
   if (news.any_key) keyring_.OutdateAll();
   for (const std::string& name : news.key_names) keyring_.Outdate(name);
@@ -54,11 +54,11 @@ absl::Status Follower::Apply(const Sharing::News& news) {
 void Follower::AnnounceStandby(bool lost) {
   if (standby_lost_.exchange(lost) == lost) return;
   if (lost) {
-    keyring_.options().log(LogLevel::kError,
-                           "the database's synchronous standby does not confirm commits: keys can "
-                           "be used, but changes and logins fail until it is back");
+    keyring_.Log(LogLevel::kError,
+                 "the database's synchronous standby does not confirm commits: keys can "
+                 "be used, but changes and logins fail until it is back");
   } else {
-    keyring_.options().log(LogLevel::kInfo, "the database confirms commits again");
+    keyring_.Log(LogLevel::kInfo, "the database confirms commits again");
   }
 }
 
@@ -67,12 +67,11 @@ void Follower::Announce(const absl::Status& last_poll) {
   const std::lock_guard lock(watcher_mutex_);
   if (std::exchange(stale_, stale) == stale) return;
   if (stale) {
-    keyring_.options().log(
-        LogLevel::kError,
-        Concat("this replica stops serving, since it cannot confirm its cache: ",
-               last_poll.ok() ? "the database is too slow" : last_poll.message()));
+    keyring_.Log(LogLevel::kError,
+                 "this replica stops serving, since it cannot confirm its cache: ",
+                 last_poll.ok() ? "the database is too slow" : last_poll.message());
   } else {
-    keyring_.options().log(LogLevel::kInfo, "this replica has caught up, and serves again");
+    keyring_.Log(LogLevel::kInfo, "this replica has caught up, and serves again");
   }
   if (watcher_) watcher_(stale);
 }

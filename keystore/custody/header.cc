@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/hash/hkdf.h"
 #include "core/host/system_random.h"
+#include "core/scheme/hpke.h"
+#include "keystore/base/bytes.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/reasons.h"
-#include "keystore/custody/lock.h"
 #include "keystore/records/identity.h"
 
 namespace mortise::keystore {
@@ -18,14 +20,73 @@ constexpr int kMaxProtectors = 16;
 constexpr std::size_t kMaxProtectorNameSize = 64;
 constexpr RecordPlace kSecretsPlace{Uid{}, "", "secrets"};
 
-SecretBytes NewRootSecret() {
-  SecretBytes secret(kRootKeyBytes);
-  host::SystemRandom().Fill(secret);
-  return secret;
-}
-
 absl::Status DamagedHeader() {
   return Error(reason::kDamagedStore, "the store's header is damaged: restore it from a backup");
+}
+
+// A protector's secret turns into a lock that can be shut without that secret.
+//
+// The store keeps each lock under the root key, so it can put a new root key under a passphrase
+// that lies in a safe. The root key is first encrypted to the lock's public key, so whoever held an
+// old root key cannot read a new one. That is then sealed under the lock's own key, so whoever can
+// only write to the store cannot plant a root key of their choice.
+constexpr core::HpkeSuite kLockSuite{core::HpkeKem::kX25519, core::HashId::kSha256,
+                                     core::HpkeAead::kAes256Gcm};
+constexpr std::string_view kLockInfo = "mortise root key";
+constexpr std::size_t kLockHalf = 32;
+
+struct LockAndKey {
+  SecretBytes lock = SecretBytes(2 * kLockHalf);  // An X25519 public key, and then its own key.
+  SecretBytes private_key = SecretBytes(kLockHalf);
+};
+
+LockAndKey DeriveLock(core::ByteView secret) {
+  LockAndKey derived;
+  // The first half is the seed of the key pair, until the public key takes its place.
+  core::Hkdf(core::HashId::kSha256, secret, {}, core::AsBytes("mortise protector"), derived.lock);
+  const core::MutableBytes first_half = core::MutableBytes(derived.lock).first(kLockHalf);
+  core::Require(core::HpkeDeriveKeyPair(kLockSuite.kem, ToSecretBytes(first_half),
+                                        derived.private_key, first_half));
+  return derived;
+}
+
+Sealer OuterLayer(core::ByteView lock, const Uid& store_id, std::uint32_t generation) {
+  return {store_id, generation, ToSecretBytes(lock.subspan(kLockHalf))};
+}
+
+// The root key of `root`, for the protector of this name.
+std::string ShutLock(core::ByteView lock, std::string_view protector, const Sealer& root) {
+  SecretBytes inner(root.secret().size() + core::HpkeOverheadBytes(kLockSuite.kem));
+  core::Require(core::HpkeSeal(kLockSuite, lock.first(kLockHalf), core::AsBytes(kLockInfo), {},
+                               root.secret(), host::SystemRandom(), inner));
+  return OuterLayer(lock, root.store_id(), root.generation())
+      .Seal({Uid{}, "", Concat("protector/", protector)}, inner);
+}
+
+// Whether ShutLock made `shut` with this lock. The root key stays encrypted.
+bool IsShutWith(core::ByteView lock, std::string_view protector, const Uid& store_id,
+                std::uint32_t generation, std::string_view shut) {
+  return OuterLayer(lock, store_id, generation)
+      .Open({Uid{}, "", Concat("protector/", protector)}, shut)
+      .has_value();
+}
+
+// Nothing for another secret, protector, store or generation.
+std::optional<Sealer> OpenLock(core::ByteView protector_secret, std::string_view protector,
+                               const Uid& store_id, std::uint32_t generation,
+                               std::string_view shut) {
+  const LockAndKey derived = DeriveLock(protector_secret);
+  const std::optional<SecretBytes> inner =
+      OuterLayer(derived.lock, store_id, generation)
+          .Open({Uid{}, "", Concat("protector/", protector)}, shut);
+  if (!inner) return std::nullopt;
+  SecretBytes root_key(inner->size());
+  const std::optional<std::size_t> size =
+      core::HpkeOpen(kLockSuite, derived.private_key, core::ByteView(derived.lock).first(kLockHalf),
+                     core::AsBytes(kLockInfo), {}, *inner, root_key);
+  if (!size) return std::nullopt;
+  root_key.resize(*size);
+  return Sealer(store_id, generation, std::move(root_key));
 }
 
 std::optional<SecretBytes> LockIn(const stored::Protector& protector, const RootKeys& keys) {
@@ -43,11 +104,13 @@ auto IsProtectorNamed(std::string_view name) {
 
 }  // namespace
 
-RootKeys NewRootKeys() { return {{NewUid(), 1, NewRootSecret()}, std::nullopt, NewRootSecret()}; }
+RootKeys NewRootKeys() {
+  return {{NewUid(), 1, RandomSecret(kRootKeyBytes)}, std::nullopt, RandomSecret(kRootKeyBytes)};
+}
 
 RootKeys NextRootKeys(const RootKeys& keys) {
   core::Require(!keys.previous);
-  return {{keys.current.store_id(), keys.current.generation() + 1, NewRootSecret()},
+  return {{keys.current.store_id(), keys.current.generation() + 1, RandomSecret(kRootKeyBytes)},
           keys.current,
           keys.store_secret};
 }
@@ -73,22 +136,12 @@ absl::StatusOr<StoreHeader> StoreHeader::Parse(const std::string& bytes) {
   return header;
 }
 
-Uid StoreHeader::store_id() const {
-  Uid id{};
-  core::Copy(core::AsBytes(content_.store_id()), id);
-  return id;
-}
-
-bool StoreHeader::Takes(const Credential& credential) const {
-  return std::any_of(
-      content_.protectors().begin(), content_.protectors().end(),
-      [&](const stored::Protector& protector) { return credential.Fits(protector); });
-}
-
 absl::StatusOr<StoreHeader::Unsealed> StoreHeader::Unseal(const Credential& credential) const {
+  bool any_fits = false;
   absl::Status trouble;  // The newest protector's, which is likeliest to be the one meant.
   for (const stored::Protector& protector : content_.protectors()) {
     if (!credential.Fits(protector)) continue;
+    any_fits = true;
     const absl::StatusOr<SecretBytes> secret = credential.SecretOf(protector);
     trouble = secret.status();
     if (!secret.ok()) continue;
@@ -100,13 +153,13 @@ absl::StatusOr<StoreHeader::Unsealed> StoreHeader::Unseal(const Credential& cred
   }
   RETURN_IF_ERROR(trouble);
   return Error(reason::kWrongSecret, credential.Describe(), " does not unseal store ",
-               ToHex(store_id()), Takes(credential) ? "" : ", which has no protector of that kind");
+               ToHex(store_id()), any_fits ? "" : ", which has no protector of that kind");
 }
 
 absl::Status StoreHeader::Try(const stored::Protector& protector,
                               const Credential& credential) const {
   ASSIGN_OR_RETURN(const SecretBytes secret, credential.SecretOf(protector));
-  if (IsShutWith(LockOf(secret), protector.name(), store_id(), content_.root_generation(),
+  if (IsShutWith(DeriveLock(secret).lock, protector.name(), store_id(), content_.root_generation(),
                  protector.sealed_root_key())) {
     return absl::OkStatus();
   }
@@ -134,7 +187,7 @@ absl::Status StoreHeader::Add(const RootKeys& keys, std::string_view name,
   protector.set_create_time(absl::ToUnixSeconds(now));
   RETURN_IF_ERROR(credential.Enroll(protector));
   ASSIGN_OR_RETURN(const SecretBytes secret, credential.SecretOf(protector));
-  PutUnderLock(keys, LockOf(secret), protector);
+  PutUnderLock(keys, DeriveLock(secret).lock, protector);
   protectors.Add(std::move(protector));
   return absl::OkStatus();
 }
@@ -179,7 +232,7 @@ std::optional<std::string> StoreHeader::MarkOf(const stored::Protector& protecto
   stored::Protector lasting = protector;
   lasting.clear_sealed_root_key();
   lasting.clear_sealed_lock();
-  return Concat(core::AsText(PublicKeyOfLock(*lock)), lasting.SerializeAsString());
+  return Concat(core::AsText(core::ByteView(*lock).first(kLockHalf)), lasting.SerializeAsString());
 }
 
 std::vector<std::string> StoreHeader::DamagedProtectors(const RootKeys& keys) const {

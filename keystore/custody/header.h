@@ -10,7 +10,6 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "keystore/custody/credential.h"
-#include "keystore/custody/header.pb.h"
 #include "keystore/records/sealer.h"
 
 namespace mortise::keystore {
@@ -33,8 +32,7 @@ class StoreHeader {
   static absl::StatusOr<StoreHeader> Parse(const std::string& bytes);
 
   const stored::Header& content() const { return content_; }
-  Uid store_id() const;
-  bool Takes(const Credential& credential) const;
+  Uid store_id() const { return UidOf(content_.store_id()); }
 
   // Tries each protector that the credential fits.
   absl::StatusOr<Unsealed> Unseal(const Credential& credential) const;

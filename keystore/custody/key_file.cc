@@ -10,9 +10,8 @@
 #include "core/ct/choice.h"
 #include "core/encoding/hex.h"
 #include "core/host/key_file_mark.h"
-#include "core/host/system_random.h"
+#include "keystore/base/bytes.h"
 #include "keystore/base/reasons.h"
-#include "keystore/custody/header.pb.h"
 
 namespace mortise::keystore {
 namespace {
@@ -68,9 +67,7 @@ absl::StatusOr<KeyFile> KeyFile::New(const Path& path) {
                  "the store's disk is mounted; to make a new store with it, add "
                  "--use-existing-key-file");
   }
-  SecretBytes secret(kSecretBytes);
-  host::SystemRandom().Fill(secret);
-  return KeyFile(path, std::move(secret));
+  return KeyFile(path, RandomSecret(kSecretBytes));
 }
 
 absl::Status KeyFile::Save() const {
@@ -114,16 +111,5 @@ absl::StatusOr<KeyFile> KeyFile::Parse(core::ByteView content, const Path& path)
 }
 
 std::string KeyFile::Describe() const { return DescribeKeyFile(path_); }
-
-absl::Status KeyFile::Enroll(stored::Protector& protector) const {
-  protector.mutable_key_file();
-  return absl::OkStatus();
-}
-
-bool KeyFile::Fits(const stored::Protector& protector) const { return protector.has_key_file(); }
-
-absl::StatusOr<SecretBytes> KeyFile::SecretOf(const stored::Protector& /*protector*/) const {
-  return secret_;
-}
 
 }  // namespace mortise::keystore

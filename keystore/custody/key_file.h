@@ -25,9 +25,14 @@ class KeyFile final : public Credential {
   const SecretBytes& secret() const { return secret_; }
 
   std::string Describe() const override;
-  absl::Status Enroll(stored::Protector& protector) const override;
-  bool Fits(const stored::Protector& protector) const override;
-  absl::StatusOr<SecretBytes> SecretOf(const stored::Protector& protector) const override;
+  absl::Status Enroll(stored::Protector& protector) const override {
+    protector.mutable_key_file();
+    return absl::OkStatus();
+  }
+  bool Fits(const stored::Protector& protector) const override { return protector.has_key_file(); }
+  absl::StatusOr<SecretBytes> SecretOf(const stored::Protector& /*protector*/) const override {
+    return secret_;
+  }
 
  private:
   KeyFile(Path path, SecretBytes secret) : path_(std::move(path)), secret_(std::move(secret)) {}

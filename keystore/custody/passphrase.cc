@@ -2,14 +2,12 @@
 
 #include <argon2.h>
 
-#include <algorithm>
 #include <mutex>
 
 #include "core/ct/choice.h"
 #include "core/ct/wipe_stack.h"
 #include "core/host/system_random.h"
 #include "keystore/base/reasons.h"
-#include "keystore/custody/header.pb.h"
 
 namespace mortise::keystore {
 namespace {
@@ -88,18 +86,6 @@ absl::StatusOr<SecretBytes> Passphrase::Stretch(const stored::Argon2id& paramete
   if (outcome != ARGON2_MEMORY_ALLOCATION_ERROR) return damaged();
   return Error(reason::kLimitExceeded, "a passphrase needs ", parameters.memory_kib() >> 10,
                " MiB of free memory");
-}
-
-absl::Status Passphrase::Enroll(stored::Protector& protector) const {
-  return Choose(*protector.mutable_passphrase());
-}
-
-bool Passphrase::Fits(const stored::Protector& protector) const {
-  return protector.has_passphrase();
-}
-
-absl::StatusOr<SecretBytes> Passphrase::SecretOf(const stored::Protector& protector) const {
-  return Stretch(protector.passphrase());
 }
 
 }  // namespace mortise::keystore

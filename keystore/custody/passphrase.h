@@ -6,10 +6,6 @@
 
 #include "keystore/custody/credential.h"
 
-namespace mortise::stored {
-class Argon2id;
-}  // namespace mortise::stored
-
 namespace mortise::keystore {
 
 class Passphrase final : public Credential {
@@ -23,9 +19,15 @@ class Passphrase final : public Credential {
   absl::StatusOr<SecretBytes> Stretch(const stored::Argon2id& parameters) const;
 
   std::string Describe() const override { return "the passphrase"; }
-  absl::Status Enroll(stored::Protector& protector) const override;
-  bool Fits(const stored::Protector& protector) const override;
-  absl::StatusOr<SecretBytes> SecretOf(const stored::Protector& protector) const override;
+  absl::Status Enroll(stored::Protector& protector) const override {
+    return Choose(*protector.mutable_passphrase());
+  }
+  bool Fits(const stored::Protector& protector) const override {
+    return protector.has_passphrase();
+  }
+  absl::StatusOr<SecretBytes> SecretOf(const stored::Protector& protector) const override {
+    return Stretch(protector.passphrase());
+  }
 
  private:
   SecretBytes text_;

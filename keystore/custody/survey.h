@@ -10,6 +10,10 @@
 
 namespace mortise::keystore {
 
+// Opens the header with what the box itself has: its TPM, or else its key file.
+absl::StatusOr<StoreHeader::Unsealed> OpenUnattended(const StoreHeader& header,
+                                                     const Options& options);
+
 // It borrows all that it is given. `keys` is null while the store is sealed.
 class ProtectorSurvey {
  public:

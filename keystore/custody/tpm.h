@@ -18,7 +18,7 @@ class Tpm final : public Credential {
 
   std::string Describe() const override;
   absl::Status Enroll(stored::Protector& protector) const override;
-  bool Fits(const stored::Protector& protector) const override;
+  bool Fits(const stored::Protector& protector) const override { return protector.has_tpm(); }
   absl::StatusOr<SecretBytes> SecretOf(const stored::Protector& protector) const override;
 
   // Makes the protector open through the persistent storage key, which outlasts a new owner

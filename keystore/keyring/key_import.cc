@@ -3,7 +3,6 @@
 #include "keystore/algorithms/encoded_key.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
-#include "keystore/keyring/policy.h"
 
 namespace mortise::keystore {
 namespace {
@@ -59,18 +58,6 @@ absl::Status CheckLatestVersion(const StoredKey& key, std::uint32_t expected) {
                ": an earlier try may have succeeded");
 }
 
-absl::Status ImportTarget::Check(const Caller& caller) const {
-  RETURN_IF_ERROR(Authorize(caller, as_new_version ? Right::kRotate : Right::kCreate, name));
-  if (!as_new_version && (staged || expected_latest_version != 0)) {
-    return Error(reason::kUnusedField, "staged and expected_latest_version need as_new_version");
-  }
-  if (as_new_version && (policy.ByteSizeLong() != 0 || !labels.empty())) {
-    return Error(reason::kUnusedField,
-                 "a new version takes its key's policy and labels: change those with UpdateKey");
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<const Algorithm*> AlgorithmForLife(const StoredKey& key, const Algorithm* named) {
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(key.record.algorithm()));
   if (named == nullptr || named == algorithm) return algorithm;
@@ -81,7 +68,7 @@ absl::StatusOr<const Algorithm*> AlgorithmForLife(const StoredKey& key, const Al
 absl::StatusOr<StoredKey> ImportPlainKey(Keyring& keyring, Caller& caller,
                                          const v1::ImportKeyRequest& request) {
   const bool new_version = request.as_new_version();
-  RETURN_IF_ERROR(ImportTarget(request).Check(caller));
+  RETURN_IF_ERROR(CheckImportTarget(caller, request));
   const std::size_t size =
       request.encoded().size() + request.raw_secret().size() + request.raw_public().size();
   RETURN_IF_ERROR(CheckSize("key material", size, kMaxKeyFileSize));

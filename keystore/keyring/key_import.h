@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "keystore/base/checks.h"
 #include "keystore/keyring/keyring.h"
@@ -16,27 +15,20 @@ absl::StatusOr<stored::Key> NewKeySettings(const v1::KeyPolicy& policy, const La
 // Zero expects nothing.
 absl::Status CheckLatestVersion(const StoredKey& key, std::uint32_t expected);
 
-// Where the material is to go: the fields that both requests have.
-struct ImportTarget {
-  template <class Request>
-  explicit ImportTarget(const Request& request)
-      : name(request.name()),
-        policy(request.policy()),
-        labels(request.labels()),
-        as_new_version(request.as_new_version()),
-        staged(request.staged()),
-        expected_latest_version(request.expected_latest_version()) {}
-
-  // The caller's right on the name, and that the fields fit together.
-  absl::Status Check(const Caller& caller) const;
-
-  const std::string& name;
-  const v1::KeyPolicy& policy;
-  const Labels& labels;
-  bool as_new_version;
-  bool staged;
-  std::uint32_t expected_latest_version;
-};
+// Checks the caller's right on the name, and that the fields which both requests have fit together.
+template <class Request>
+absl::Status CheckImportTarget(const Caller& caller, const Request& request) {
+  const bool new_version = request.as_new_version();
+  RETURN_IF_ERROR(Authorize(caller, new_version ? Right::kRotate : Right::kCreate, request.name()));
+  if (!new_version && (request.staged() || request.expected_latest_version() != 0)) {
+    return Error(reason::kUnusedField, "staged and expected_latest_version need as_new_version");
+  }
+  if (new_version && (request.policy().ByteSizeLong() != 0 || !request.labels().empty())) {
+    return Error(reason::kUnusedField,
+                 "a new version takes its key's policy and labels: change those with UpdateKey");
+  }
+  return absl::OkStatus();
+}
 
 // The algorithm of the key that gains a version. `named`, unless it is null, must be the same.
 absl::StatusOr<const Algorithm*> AlgorithmForLife(const StoredKey& key, const Algorithm* named);

@@ -1,7 +1,5 @@
 #include "keystore/keyring/key_lookup.h"
 
-#include <utility>
-
 #include "absl/strings/match.h"
 #include "keystore/algorithms/wrapping.h"
 #include "keystore/base/checks.h"

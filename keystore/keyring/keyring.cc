@@ -361,9 +361,8 @@ absl::Status Keyring::Commit(const Caller& caller, const StoredKey& key, const C
 
 void Keyring::WarnOfIdleTimer(const StoredKey& key) const {
   if (!key.record.shared() || key.record.policy().rotation_period().seconds() == 0) return;
-  options_.log(LogLevel::kWarning,
-               Concat("key ", Quote(key.name),
-                      " is shared with a peer, so its rotation_period has no effect"));
+  Log(LogLevel::kWarning, "key ", Quote(key.name),
+      " is shared with a peer, so its rotation_period has no effect");
 }
 
 }  // namespace mortise::keystore

@@ -31,6 +31,10 @@ class Keyring {
   SealState& seal_state() { return seal_state_; }
 
   const Options& options() const { return options_; }
+  template <class... Pieces>
+  void Log(LogLevel level, const Pieces&... message) const {
+    options_.log(level, Concat(message...));
+  }
   // The clock, held to the years that a Timestamp can show.
   absl::Time Now() const;
   Records& records() { return records_; }

@@ -1,7 +1,6 @@
 #include "keystore/keyring/restrictions.h"
 
 #include <algorithm>
-#include <iterator>
 #include <string>
 #include <utility>
 

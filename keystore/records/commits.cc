@@ -4,7 +4,6 @@
 
 #include "keystore/base/reasons.h"
 #include "keystore/base/seal_state.h"
-#include "keystore/records/migration.h"
 #include "keystore/records/records.h"
 
 namespace mortise::keystore {
@@ -42,15 +41,6 @@ absl::Status Records::Update(absl::FunctionRef<absl::Status(Reader&, Change&)> p
   }
   if (!change.ChangesRows() && !change.header) return absl::OkStatus();
   return prepared.ok() ? CommitInTurn(change) : CountFailure(prepared, was_writable);
-}
-
-absl::Status Records::Migrate(absl::FunctionRef<absl::Status()> go_on) {
-  RETURN_IF_ERROR(Read().status());
-  if (format_ != 1) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
-  const std::lock_guard lock(commit_mutex_);
-  RETURN_IF_ERROR(CheckInPlace());
-  return MigrateInTurn(go_on);
 }
 
 void Records::AddWatcher(CommitWatcher& watcher) {
@@ -93,16 +83,6 @@ absl::Status Records::PrepareToCommit() {
   if (sharing() != nullptr || defers_roster_) return absl::OkStatus();
   RETURN_IF_ERROR(CheckInPlace());
   return format_ == 1 ? MigrateInTurn(absl::OkStatus) : absl::OkStatus();
-}
-
-absl::Status Records::MigrateInTurn(absl::FunctionRef<absl::Status()> go_on) {
-  RETURN_IF_ERROR(Read().status());  // Another may have done it during the wait for the turn.
-  if (format_ != 1) return absl::OkStatus();
-  RETURN_IF_ERROR(storage_->Migrate(
-      [&](Storage& storage) { return WriteRoster(storage, *root_keys_, go_on); }));
-  format_ = 2;
-  log_(LogLevel::kInfo, "migrated the store to format 2, which older releases do not open");
-  return absl::OkStatus();
 }
 
 absl::Status Records::CommitInTurn(const Change& change) {

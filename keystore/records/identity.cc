@@ -1,8 +1,8 @@
 #include "keystore/records/identity.h"
 
-#include "core/encoding/hex.h"
-#include "core/hash/hash.h"
+#include "absl/strings/escaping.h"
 #include "core/scheme/eddsa.h"
+#include "keystore/base/bytes.h"
 
 namespace mortise::keystore {
 namespace {
@@ -18,10 +18,7 @@ std::string IdentityOf(const RootKeys& keys) {
 }
 
 std::string FingerprintOf(std::string_view identity) {
-  core::ByteArray<32> digest;
-  core::Digest(core::HashId::kSha256, core::AsBytes(identity), digest);
-  core::ByteArray<2 * sizeof digest> digits;
-  return std::string(core::EncodeHex(digest, digits));
+  return absl::BytesToHexString(DigestOf(identity));
 }
 
 std::string SignAsStore(const RootKeys& keys, core::ByteView message) {

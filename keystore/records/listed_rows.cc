@@ -27,9 +27,7 @@ RowName RowOfEntry(std::string_view entry) {
 }
 
 std::string OrderedTime(std::int64_t time) {
-  core::ByteArray<sizeof time> bytes;
-  core::StoreBigEndian(static_cast<std::uint64_t>(time) ^ std::uint64_t{1} << 63, bytes.data());
-  return std::string(core::AsText(bytes));
+  return NumberBytes(static_cast<std::uint64_t>(time) ^ std::uint64_t{1} << 63);
 }
 
 std::vector<std::string> IndexEntries(const KeyRow& key) {
@@ -104,7 +102,7 @@ absl::Status ListedRows::UnlistKey(const std::string& name, RosterEdits& edits) 
   for (const std::string& mark : marks) {
     edits.entries[EntryName("m", Concat(kMarkPrefix, mark), name)] = std::nullopt;
   }
-  const absl::StatusOr<std::optional<KeyRow>> old = raw_.Key(name);
+  const absl::StatusOr<std::optional<KeyRow>> old = raw_.Row({name, ""});
   if (!old.ok()) return absl::IsDataLoss(old.status()) ? absl::OkStatus() : old.status();
   if (!old->has_value()) return absl::OkStatus();
   for (std::string& entry : IndexEntries(**old)) edits.entries[std::move(entry)] = std::nullopt;
@@ -167,16 +165,6 @@ absl::StatusOr<std::optional<KeyRow>> ListedRows::Row(const RowName& name) {
   return Error(
       reason::kDamagedRecord,
       is_found ? "has been changed, or replaced by another or an older one" : "is missing");
-}
-
-absl::StatusOr<std::optional<KeyRow>> ListedRows::Key(std::string_view name) {
-  return Row({std::string(name), ""});
-}
-
-absl::StatusOr<std::optional<std::string>> ListedRows::Part(std::string_view key_name,
-                                                            std::string_view name) {
-  ASSIGN_OR_RETURN(std::optional<KeyRow> row, Row({std::string(key_name), std::string(name)}));
-  return row ? std::optional(std::move(row->sealed)) : std::nullopt;
 }
 
 absl::StatusOr<bool> ListedRows::HasParts(std::string_view key_name) {

@@ -46,9 +46,6 @@ class ListedRows final : public Snapshot {
   absl::StatusOr<std::vector<RosterNode>> NodesFor(const Change& change, RosterEdits edits);
 
   absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name) override;
-  absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) override;
-  absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
-                                                  std::string_view name) override;
   absl::StatusOr<bool> HasParts(std::string_view key_name) override;
   Names KeyNames(std::string_view from, std::string_view until, std::size_t limit) override;
   Names PartNames(std::string_view key_name, std::string_view from, std::string_view until,

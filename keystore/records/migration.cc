@@ -1,8 +1,6 @@
-#include "keystore/records/migration.h"
-
+// From format 1 to format 2, which is the same rows and a roster of them.
 #include <utility>
 
-#include "keystore/base/status.h"
 #include "keystore/records/frozen_rows.h"
 #include "keystore/records/listed_rows.h"
 
@@ -15,66 +13,61 @@ constexpr std::size_t kRowsInOneRead = 256;
 // entries it has, the fewer times those are written.
 constexpr std::size_t kEntriesInOneWrite = 16384;
 
-class RosterBuilder {
- public:
-  RosterBuilder(Storage& storage, const RootKeys& keys) : storage_(storage), keys_(keys) {}
-
-  bool done() const { return done_; }
-
-  absl::Status Step() {
-    RETURN_IF_ERROR(ListMoreRows());
-    return done_ || edits_.entries.size() >= kEntriesInOneWrite ? Write() : absl::OkStatus();
-  }
-
- private:
-  absl::Status ListMoreRows() {
-    ASSIGN_OR_RETURN(const std::unique_ptr<RawSnapshot> snapshot, storage_.Read());
+// Works in bounded memory. A row that does not open is listed as damaged, so that it cannot pass
+// for one that never existed.
+absl::Status WriteRoster(Storage& storage, const RootKeys& keys,
+                         absl::FunctionRef<absl::Status()> go_on) {
+  RosterCache cache;
+  stored::RosterRoot root;
+  RosterEdits edits;
+  RowName last;
+  for (bool done = false; !done;) {
+    RETURN_IF_ERROR(go_on());
+    ASSIGN_OR_RETURN(std::unique_ptr<RawSnapshot> snapshot, storage.Read());
     ASSIGN_OR_RETURN(const std::vector<RowName> names,
-                     snapshot->SurveyedRowNames(last_, kRowsInOneRead, OpensUnder{keys_}));
-    done_ = names.empty();
+                     snapshot->SurveyedRowNames(last, kRowsInOneRead, OpensUnder{keys}));
     for (const RowName& name : names) {
-      RETURN_IF_ERROR(CheckRowOrder(last_, name));
-      if (name.key_name != last_.key_name) {
-        ++edits_.more_keys;
-        ListRow({name.key_name, ""}, nullptr, edits_);  // In case only its parts are left.
+      RETURN_IF_ERROR(CheckRowOrder(last, name));
+      if (name.key_name != last.key_name) {
+        ++edits.more_keys;
+        ListRow({name.key_name, ""}, nullptr, edits);  // In case only its parts are left.
       }
-      const absl::StatusOr<std::optional<KeyRow>> row = FindUnlistedRow(*snapshot, keys_, name);
+      const absl::StatusOr<std::optional<KeyRow>> row = FindUnlistedRow(*snapshot, keys, name);
       if (!absl::IsDataLoss(row.status())) RETURN_IF_ERROR(row.status());
-      ListRow(name, row.ok() && row->has_value() ? &**row : nullptr, edits_);
-      last_ = name;
+      ListRow(name, row.ok() && row->has_value() ? &**row : nullptr, edits);
+      last = name;
     }
-    return absl::OkStatus();
-  }
+    done = names.empty();
+    if (!done && edits.entries.size() < kEntriesInOneWrite) continue;
 
-  absl::Status Write() {
-    std::vector<RosterNode> nodes;
-    {
-      ASSIGN_OR_RETURN(const std::unique_ptr<RawSnapshot> snapshot, storage_.Read());
-      Roster roster(*snapshot, root_, cache_);
-      ASSIGN_OR_RETURN(nodes, roster.Apply(std::exchange(edits_, {})));
-      if (done_) nodes.push_back(roster.SealRoot(keys_));
-      root_ = roster.root();
-    }
-    return storage_.Commit({}, nodes);
+    Roster roster(*snapshot, root, cache);
+    ASSIGN_OR_RETURN(std::vector<RosterNode> nodes, roster.Apply(std::exchange(edits, {})));
+    if (done) nodes.push_back(roster.SealRoot(keys));
+    root = roster.root();
+    snapshot.reset();  // The commit would wait for it.
+    RETURN_IF_ERROR(storage.Commit({}, nodes));
   }
-
-  Storage& storage_;
-  const RootKeys& keys_;
-  RosterCache cache_;
-  stored::RosterRoot root_;
-  RosterEdits edits_;
-  RowName last_;
-  bool done_ = false;
-};
+  return absl::OkStatus();
+}
 
 }  // namespace
 
-absl::Status WriteRoster(Storage& storage, const RootKeys& keys,
-                         absl::FunctionRef<absl::Status()> go_on) {
-  for (RosterBuilder builder(storage, keys); !builder.done();) {
-    RETURN_IF_ERROR(go_on());
-    RETURN_IF_ERROR(builder.Step());
-  }
+absl::Status Records::Migrate(absl::FunctionRef<absl::Status()> go_on) {
+  RETURN_IF_ERROR(Read().status());
+  if (format_ != 1) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Turn turn, TakeTurn());
+  const std::lock_guard lock(commit_mutex_);
+  RETURN_IF_ERROR(CheckInPlace());
+  return MigrateInTurn(go_on);
+}
+
+absl::Status Records::MigrateInTurn(absl::FunctionRef<absl::Status()> go_on) {
+  RETURN_IF_ERROR(Read().status());  // Another may have done it during the wait for the turn.
+  if (format_ != 1) return absl::OkStatus();
+  RETURN_IF_ERROR(storage_->Migrate(
+      [&](Storage& storage) { return WriteRoster(storage, *root_keys_, go_on); }));
+  format_ = 2;
+  log_(LogLevel::kInfo, "migrated the store to format 2, which older releases do not open");
   return absl::OkStatus();
 }
 

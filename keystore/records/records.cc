@@ -41,13 +41,13 @@ SecretBytes JoinRecord(const google::protobuf::MessageLite& message, core::ByteV
 
 std::optional<SecretBytes> SplitRecord(const std::optional<SecretBytes>& plaintext,
                                        google::protobuf::MessageLite& message) {
-  if (!plaintext || plaintext->size() < kLengthBytes) return std::nullopt;
-  const std::size_t length = core::LoadBigEndian<std::uint32_t>(plaintext->data());
-  const core::ByteView rest = core::ByteView(*plaintext).subspan(kLengthBytes);
-  if (length > rest.size() || !message.ParseFromArray(rest.data(), static_cast<int>(length))) {
-    return std::nullopt;
+  if (!plaintext) return std::nullopt;
+  core::ByteView rest = *plaintext;
+  const std::optional<core::ByteView> field = TakeField<std::uint32_t>(rest);
+  if (field && message.ParseFromArray(field->data(), static_cast<int>(field->size()))) {
+    return ToSecretBytes(rest);
   }
-  return ToSecretBytes(rest.subspan(length));
+  return std::nullopt;
 }
 
 const v1::KeyVersion* StoredKey::Recent(std::uint32_t version) const {
@@ -121,9 +121,13 @@ Records::Reader::Reader(Records& records, std::unique_ptr<RawSnapshot> raw,
 
 absl::StatusOr<std::optional<std::string>> Records::Reader::SealedPart(const StoredKey& key,
                                                                        std::string_view name) {
-  if (!key.in_memory) return records_.Checked(snapshot().Part(key.name, name), key.name, name);
-  const auto part = key.in_memory->parts.find(name);
-  return part == key.in_memory->parts.end() ? std::nullopt : std::optional(part->second);
+  if (key.in_memory) {
+    const auto part = key.in_memory->parts.find(name);
+    return part == key.in_memory->parts.end() ? std::nullopt : std::optional(part->second);
+  }
+  ASSIGN_OR_RETURN(std::optional<KeyRow> row,
+                   records_.Checked(snapshot().Row({key.name, std::string(name)}), key.name, name));
+  return row ? std::optional(std::move(row->sealed)) : std::nullopt;
 }
 
 std::optional<SecretBytes> Records::Reader::Open(const StoredKey& key, std::string_view name,
@@ -141,7 +145,7 @@ absl::StatusOr<StoredKey> Records::Reader::Key(std::string_view name) {
     return key;
   }
   ASSIGN_OR_RETURN(const std::optional<KeyRow> row,
-                   records_.Checked(snapshot().Key(name), name, kKeyRecord));
+                   records_.Checked(snapshot().Row({std::string(name), ""}), name, kKeyRecord));
   if (!row) {
     ASSIGN_OR_RETURN(const bool orphans,
                      records_.Checked(snapshot().HasParts(name), name, kKeyRecord));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <deque>
 #include "keystore/base/reasons.h"
 
 namespace mortise::keystore {

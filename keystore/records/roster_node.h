@@ -13,11 +13,9 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "keystore/base/bytes.h"
 
 namespace mortise::keystore {
-
-// SHA-256.
-std::string DigestOf(std::string_view bytes);
 
 // Stored as the child's digest (32), then its id (8).
 struct NodeLink {

@@ -7,6 +7,7 @@
 #include "core/encoding/hex.h"
 #include "core/hash/hkdf.h"
 #include "core/host/system_random.h"
+#include "keystore/base/bytes.h"
 
 namespace mortise::keystore {
 namespace {
@@ -19,12 +20,6 @@ constexpr std::size_t kTagBytes = core::AesGcm::kTagBytes;
 constexpr std::size_t kOverhead = kHeaderBytes + kSaltBytes + kTagBytes;
 constexpr core::ByteArray<core::AesGcm::kNonceBytes> kZeroNonce{};
 
-void AppendNumber(std::uint32_t number, std::string& out) {
-  core::ByteArray<4> bytes;
-  core::StoreBigEndian(number, bytes.data());
-  out += core::AsText(bytes);
-}
-
 core::AesGcm RecordCipher(core::ByteView secret, core::ByteView salt) {
   core::SecretArray<32> key;
   core::Hkdf(core::HashId::kSha256, secret, salt, core::AsBytes("mortise record key"), key);
@@ -36,6 +31,12 @@ core::AesGcm RecordCipher(core::ByteView secret, core::ByteView salt) {
 Uid NewUid() {
   Uid uid;
   host::SystemRandom().Fill(uid);
+  return uid;
+}
+
+Uid UidOf(std::string_view bytes) {
+  Uid uid{};
+  core::Copy(core::AsBytes(bytes), uid);
   return uid;
 }
 
@@ -74,11 +75,7 @@ std::optional<SecretBytes> Sealer::Open(const RecordPlace& place, std::string_vi
 }
 
 Uid Sealer::ClaimedUid(std::string_view sealed) {
-  Uid uid{};
-  if (sealed.size() >= kHeaderBytes) {
-    core::Copy(core::AsBytes(sealed).subspan(kUidOffset, uid.size()), uid);
-  }
-  return uid;
+  return sealed.size() < kHeaderBytes ? Uid{} : UidOf(sealed.substr(kUidOffset, sizeof(Uid)));
 }
 
 std::uint32_t Sealer::ClaimedGeneration(std::string_view sealed) {
@@ -87,16 +84,13 @@ std::uint32_t Sealer::ClaimedGeneration(std::string_view sealed) {
 }
 
 std::string Sealer::Header(const Uid& uid) const {
-  std::string header(1, kRecordFormat);
-  AppendNumber(generation_, header);
-  return header.append(core::AsText(uid));
+  return (kRecordFormat + NumberBytes(generation_)).append(core::AsText(uid));
 }
 
 std::string Sealer::AssociatedData(const RecordPlace& place) const {
   std::string data = Header(place.uid).append(core::AsText(store_id_));
-  AppendNumber(static_cast<std::uint32_t>(place.key_name.size()), data);
-  data.append(place.key_name).append(place.record_name);
-  return data;
+  AppendField<std::uint32_t>(core::AsBytes(place.key_name), data);
+  return data.append(place.record_name);
 }
 
 std::optional<SecretBytes> RootKeys::Open(const RecordPlace& place, std::string_view sealed) const {

@@ -19,6 +19,7 @@ namespace mortise::keystore {
 // Random: a store's id, or a key's uid.
 using Uid = core::ByteArray<16>;
 Uid NewUid();
+Uid UidOf(std::string_view bytes);  // There must be 16.
 std::string ToHex(const Uid& uid);
 
 struct RecordPlace {

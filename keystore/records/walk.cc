@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "keystore/base/status.h"
-
 namespace mortise::keystore {
 namespace {
 

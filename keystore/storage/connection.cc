@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "keystore/base/reasons.h"
-#include "keystore/storage/vfs.h"
 
 namespace mortise::keystore {
 namespace {

@@ -1,7 +1,5 @@
 #include "keystore/storage/sqlite_tables.h"
 
-#include <utility>
-
 #include "keystore/base/reasons.h"
 
 namespace mortise::keystore::sqlite {

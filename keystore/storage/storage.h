@@ -85,18 +85,9 @@ class Snapshot {
 
   virtual ~Snapshot() = default;
 
-  virtual absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) = 0;
-  virtual absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
-                                                          std::string_view name) = 0;
+  // A part has only `sealed`.
+  virtual absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name) = 0;
   virtual absl::StatusOr<bool> HasParts(std::string_view key_name) = 0;
-  // Key or Part, as the name says. A part has only `sealed`.
-  virtual absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name) {
-    if (name.part.empty()) return Key(name.key_name);
-    ASSIGN_OR_RETURN(std::optional<std::string> sealed, Part(name.key_name, name.part));
-    if (!sealed) return std::nullopt;
-    return KeyRow{name.key_name, *std::move(sealed), std::nullopt, ""};
-  }
-
   // In byte order: from <= name < until.
   virtual Names KeyNames(std::string_view from, std::string_view until, std::size_t limit) = 0;
   virtual Names PartNames(std::string_view key_name, std::string_view from, std::string_view until,
@@ -132,7 +123,7 @@ class RawSnapshot : public Snapshot {
   // One damaged entry of an index misleads the search for its neighbours too. These two find what
   // it hides, and may read the whole store to do so. The defaults find nothing hidden.
   //
-  // The rows of this name that open, but that Key and Part do not reach. A part has only `sealed`.
+  // The rows of this name that open, but that Row does not reach. A part has only `sealed`.
   virtual absl::StatusOr<std::vector<KeyRow>> Strays(const RowName& /*name*/, Opens /*opens*/) {
     return std::vector<KeyRow>();
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 
 #include "keystore/base/status.h"
 #include "keystore/storage/storage.h"
@@ -21,7 +20,7 @@ struct TableQueries {
   std::string in_keys = " FROM " + prefix + "keys WHERE ";
   std::string in_parts_of_key = " FROM " + prefix + "parts WHERE key_name = $1 ";
   std::string key = "SELECT sealed, since, due, lookup_id" + in_keys + "name = $1";
-  std::string part = "SELECT sealed" + in_parts_of_key + "AND name = $2";
+  std::string part = "SELECT sealed, NULL, NULL, ''" + in_parts_of_key + "AND name = $2";
   std::string has_parts = "SELECT key_name" + in_parts_of_key + "LIMIT 1";
   std::string key_names =
       "SELECT name" + in_keys + "name >= $1 AND name < $2 ORDER BY name LIMIT $3";
@@ -43,17 +42,15 @@ KeyRow KeyRowOf(const Row& row, std::string_view name) {
 template <class Database>
 class TableSnapshot : public RawSnapshot {
  public:
-  absl::StatusOr<std::optional<KeyRow>> Key(std::string_view name) final {
-    std::optional<KeyRow> key;
-    RETURN_IF_ERROR(
-        db().Run(sql_.key.c_str(), {name}, [&](auto row) { key = KeyRowOf(row, name); }));
-    return key;
+  absl::StatusOr<std::optional<KeyRow>> Row(const RowName& name) final {
+    const std::string_view key_name = name.key_name, part = name.part;
+    std::optional<KeyRow> found;
+    const auto keep = [&](auto row) { found = KeyRowOf(row, key_name); };
+    RETURN_IF_ERROR(part.empty() ? db().Run(sql_.key.c_str(), {key_name}, keep)
+                                 : db().Run(sql_.part.c_str(), {key_name, part}, keep));
+    return found;
   }
-  absl::StatusOr<std::optional<std::string>> Part(std::string_view key_name,
-                                                  std::string_view name) final {
-    ASSIGN_OR_RETURN(auto found, Collect(sql_.part.c_str(), {key_name, name}));
-    return found.empty() ? std::nullopt : std::optional(std::move(found.back()));
-  }
+
   absl::StatusOr<bool> HasParts(std::string_view key_name) final {
     ASSIGN_OR_RETURN(const auto found, Collect(sql_.has_parts.c_str(), {key_name}));
     return !found.empty();

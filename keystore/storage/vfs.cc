@@ -1,4 +1,5 @@
-#include "keystore/storage/vfs.h"
+// The two ways in which a connection reaches the store's file.
+#include "keystore/storage/vfs_shim.h"
 
 #include <algorithm>
 #include <map>

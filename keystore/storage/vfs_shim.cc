@@ -1,7 +1,5 @@
 #include "keystore/storage/vfs_shim.h"
 
-#include <cstddef>
-
 namespace mortise::keystore {
 
 // SQLite's C callbacks, each of which finds its object and calls it.

@@ -7,8 +7,8 @@
 #include "keystore/keyring/keyring.h"
 #include "keystore/services/backup/backups.h"
 #include "keystore/services/certificates/certificate_manager.h"
+#include "keystore/services/mpin/challenges.h"
 #include "keystore/services/mpin/realms.h"
-#include "keystore/services/mpin/shared_challenges.h"
 #include "keystore/services/operations/bls_operations.h"
 #include "keystore/services/wrapping/key_wrapping.h"
 #include "keystore/storage/postgres/postgres.h"
@@ -16,14 +16,6 @@
 #include "keystore/store/maintenance.h"
 
 namespace mortise::keystore {
-namespace {
-
-std::unique_ptr<Challenges> NewChallenges(Keyring& keyring, const Follower* follower) {
-  if (follower != nullptr) return std::make_unique<SharedChallenges>(keyring, *follower);
-  return std::make_unique<LocalChallenges>(keyring.options().mpin);
-}
-
-}  // namespace
 
 absl::Status KeyStore::Init(const InitOptions& options) {
   return MakeStore(options, [](Records& /*records*/) { return absl::OkStatus(); }).status();

@@ -91,8 +91,7 @@ void Maintenance::OnUnseal() {
 
 void Maintenance::OnSeal() {
   if (const absl::Status status = Save(keyring_.use_counts().Unsaved()); !status.ok()) {
-    keyring_.options().log(LogLevel::kWarning,
-                           Concat("the latest use counts are not saved: ", status.message()));
+    keyring_.Log(LogLevel::kWarning, "the latest use counts are not saved: ", status.message());
   }
 }
 
@@ -148,8 +147,7 @@ absl::Status Maintenance::Migrate(absl::FunctionRef<absl::Status()> go_on) {
   absl::Status status = keyring_.records().Migrate(go_on);
   const std::string obstacle = status.ok() ? "" : ReasonOf(status);
   if (std::exchange(migration_obstacle_, obstacle) != obstacle && !status.ok() && go_on().ok()) {
-    keyring_.options().log(LogLevel::kWarning,
-                           Concat("the store keeps format 1 for now: ", status.message()));
+    keyring_.Log(LogLevel::kWarning, "the store keeps format 1 for now: ", status.message());
   }
   // Other replicas are no failure, and are asked after in each round.
   return HasReason(status, reason::kStoreNotMigrated) ? absl::OkStatus() : status;
@@ -173,10 +171,9 @@ void Maintenance::ReviewWatched() {
       worn = key.ok() ? IsPrimaryOf(*key, *count) : !ConcernsOneKey(key.status());
     }
     if (worn && !std::exchange(count->announced, true)) {
-      keyring_.options().log(LogLevel::kWarning,
-                             Concat("key ", Quote(count->key_name), " has encrypted ",
-                                    count->used.load(), " messages, and will stop at ",
-                                    limits.refuse_at, ": rotate it, together with its peers"));
+      keyring_.Log(LogLevel::kWarning, "key ", Quote(count->key_name), " has encrypted ",
+                   count->used.load(), " messages, and will stop at ", limits.refuse_at,
+                   ": rotate it, together with its peers");
     }
     worn_primaries += worn ? 1 : 0;
     if (worn || count->used >= count->saved + limits.save_every) {
@@ -275,8 +272,8 @@ absl::Status Maintenance::RestartPeriod(const std::string& name, absl::Time sinc
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(keyring_.Edit(*this, name, edit).status());
-  keyring_.options().log(LogLevel::kWarning, Concat("the clock has gone back, so key ", Quote(name),
-                                                    " starts its rotation period again"));
+  keyring_.Log(LogLevel::kWarning, "the clock has gone back, so key ", Quote(name),
+               " starts its rotation period again");
   return absl::OkStatus();
 }
 
@@ -291,21 +288,22 @@ absl::Status Maintenance::Rotate(const std::string& name, std::string_view why,
     return std::exchange(announced, true) ? absl::OkStatus() : options.before_rotation(name);
   };
   if (key.ok()) key = keyring_.Rotate(*this, name, staged, check);
-  const LogFunction& log = options.log;
+
   if (key.ok()) {
     if (options.after_rotation) {
       options.after_rotation(name, key->record.latest_version(), key->record.primary_version());
     }
     ++rotations_;
     const std::uint32_t version = key->record.latest_version();
-    log(LogLevel::kInfo,
+    keyring_.Log(
+        LogLevel::kInfo,
         staged ? Concat("staged version ", version, " of key ", Quote(name), ", because ", why,
                         ": get it a certificate, and make it the primary")
                : Concat("rotated key ", Quote(name), " to version ", version, ", because ", why));
   } else if (!ConcernsOneKey(key.status()) && CheckWaiting().ok()) {
     ++rotation_failures_;
-    log(LogLevel::kWarning, Concat("cannot rotate key ", Quote(name), ", although ", why, ": ",
-                                   key.status().message()));
+    keyring_.Log(LogLevel::kWarning, "cannot rotate key ", Quote(name), ", although ", why, ": ",
+                 key.status().message());
   }
   return key.status();
 }

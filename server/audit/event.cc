@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "mortise/v1/keys.pb.h"
 #include "server/audit/kinds.h"
@@ -17,8 +16,7 @@ using AuditedMessage = google::protobuf::Message;
 
 std::string JsonText(std::string_view text) {
   constexpr std::size_t kMaxShown = 256;
-  const std::string printable = Printable(text.substr(0, kMaxShown));
-  return Concat("\"", absl::StrReplaceAll(printable, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+  return JsonString(text.substr(0, kMaxShown));
 }
 
 // Any field can hold a secret, so it stays out of the log unless its .proto marks it. Google's

@@ -11,8 +11,8 @@
 #include <cstdio>
 #include <mutex>
 
+#include <nlohmann/json.hpp>
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "server/base/outbox.h"
 
@@ -34,36 +34,6 @@ bool WriteToStandardError(std::string_view text) {
   }
   return true;
 }
-
-class LineFormat {
- public:
-  LineFormat() { Set(LogFormat::kPlain); }
-
-  void Set(LogFormat format) {
-    const std::lock_guard lock(mutex_);
-    json_ = format == LogFormat::kJson;
-    pattern_ = std::make_unique<spdlog::pattern_formatter>(
-        json_ ? R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l","message":"%v"})"
-              : "%Y-%m-%dT%T.%eZ %l: %v",
-        spdlog::pattern_time_type::utc);
-  }
-
-  std::string Apply(LogLevel level, std::string_view message) {
-    constexpr spdlog::level::level_enum kLevels[] = {spdlog::level::debug, spdlog::level::info,
-                                                     spdlog::level::warn, spdlog::level::err};
-    std::string text = Printable(message);
-    const std::lock_guard lock(mutex_);
-    if (json_) text = absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}});
-    spdlog::memory_buf_t line;
-    pattern_->format({"mortised", kLevels[static_cast<int>(level)], text}, line);
-    return {line.data(), line.size()};
-  }
-
- private:
-  std::mutex mutex_;
-  bool json_ = false;
-  std::unique_ptr<spdlog::pattern_formatter> pattern_;
-};
 
 // A line should be out before what it announces happens, above all a library's abort. So the thread
 // that logs it lingers, but all threads together for only 200 ms in any period of 10 s, and none
@@ -103,7 +73,7 @@ class Lingering {
 
 struct Logger {
   std::atomic<LogLevel> level = LogLevel::kInfo;
-  LineFormat format;
+  std::atomic<LogFormat> format = LogFormat::kPlain;
   std::unique_ptr<Outbox> outbox;  // Null until DetachLog.
   Lingering lingering;
 };
@@ -114,11 +84,24 @@ Logger& TheLogger() {
   return *logger;
 }
 
+std::string FormatLine(LogLevel level, std::string_view message) {
+  constexpr spdlog::level::level_enum kLevels[] = {spdlog::level::debug, spdlog::level::info,
+                                                   spdlog::level::warn, spdlog::level::err};
+  const bool json = TheLogger().format == LogFormat::kJson;
+  spdlog::pattern_formatter pattern(
+      json ? R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l","message":%v})" : "%Y-%m-%dT%T.%eZ %l: %v",
+      spdlog::pattern_time_type::utc);
+  const std::string text = json ? JsonString(message) : Printable(message);
+  spdlog::memory_buf_t line;
+  pattern.format({"mortised", kLevels[static_cast<int>(level)], text}, line);
+  return {line.data(), line.size()};
+}
+
 bool DeliverLine(const std::string& line, std::uint64_t missed) {
   if (missed == 0) return WriteToStandardError(line);
   const std::string gap = keystore::Concat(missed, " log lines were dropped here, since standard ",
                                            "error did not take them");
-  return WriteToStandardError(TheLogger().format.Apply(LogLevel::kWarning, gap) + line);
+  return WriteToStandardError(FormatLine(LogLevel::kWarning, gap) + line);
 }
 
 ssize_t LogLibraryOutput(void* /*cookie*/, const char* data, std::size_t size) {
@@ -143,9 +126,11 @@ std::string Printable(std::string_view text) {
   return printable;
 }
 
+std::string JsonString(std::string_view text) { return nlohmann::json(Printable(text)).dump(); }
+
 void ConfigureLog(LogLevel level, LogFormat format) {
   TheLogger().level = level;
-  TheLogger().format.Set(format);
+  TheLogger().format = format;
 }
 
 bool IsLogged(LogLevel level) { return level >= TheLogger().level; }
@@ -153,7 +138,7 @@ bool IsLogged(LogLevel level) { return level >= TheLogger().level; }
 void WriteLog(LogLevel level, std::string_view message) {
   if (!IsLogged(level)) return;
   Logger& logger = TheLogger();
-  std::string line = logger.format.Apply(level, message);
+  std::string line = FormatLine(level, message);
   if (logger.outbox) {
     logger.outbox->Post(std::move(line));
     logger.lingering.Await(*logger.outbox);

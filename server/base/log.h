@@ -5,11 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "keystore/base/options.h"
 #include "keystore/base/status.h"
 
 namespace mortise::server {
 
-enum class LogLevel { kDebug, kInfo, kWarning, kError };
+using keystore::LogLevel;
 enum class LogFormat { kPlain, kJson };
 
 // All are thread-safe. A message is always one line of printable ASCII, whatever it is given.
@@ -36,5 +37,7 @@ void WarnSparingly(std::string_view message);
 
 // Replaces each byte that is not printable ASCII with \xNN.
 std::string Printable(std::string_view text);
+// The same, as a JSON string.
+std::string JsonString(std::string_view text);
 
 }  // namespace mortise::server

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/toml.h"
 #include "server/base/suggest.h"

@@ -1,6 +1,5 @@
 #include "server/config/settings.h"
 
-#include <algorithm>
 #include <cstdint>
 
 #include "absl/strings/ascii.h"

@@ -123,10 +123,7 @@ keystore::Options StoreOptions(const Config& config) {
   options.allow_legacy = config.allow_legacy;
   options.cache_size = config.cache_size;
   options.mpin = config.mpin;
-  options.log = [](keystore::LogLevel level, std::string_view message) {
-    constexpr LogLevel kLevels[] = {LogLevel::kInfo, LogLevel::kWarning, LogLevel::kError};
-    WriteLog(kLevels[static_cast<int>(level)], message);
-  };
+  options.log = WriteLog;
   return options;
 }
 

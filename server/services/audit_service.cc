@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "absl/functional/bind_front.h"
 #include "core/ct/choice.h"
 #include "keystore/base/reasons.h"
 #include "mortise/v1/audit.pb.h"
@@ -74,15 +75,9 @@ absl::Status CheckAuditMacs(const AuditKey& key, const Call& call,
 
 void AddAuditService(Router& router, AuditLog& log) {
   router.Add<v1::ReadAuditLogRequest, v1::ReadAuditLogResponse>(
-      [&log](Call& call, const auto& request, auto& response) {
-        return ReadAuditLog(log, call, request, response);
-      },
-      Queue::kBulk);
+      absl::bind_front(ReadAuditLog, std::ref(log)), Queue::kBulk);
   router.Add<v1::CheckAuditMacsRequest, v1::CheckAuditMacsResponse>(
-      [&log](Call& call, const auto& request, auto& response) {
-        return CheckAuditMacs(log.key(), call, request, response);
-      },
-      Queue::kBulk);
+      absl::bind_front(CheckAuditMacs, std::cref(log.key())), Queue::kBulk);
 }
 
 }  // namespace mortise::server

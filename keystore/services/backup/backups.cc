@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <utility>
 
-#include "core/host/system_random.h"
+#include "keystore/base/bytes.h"
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
@@ -60,8 +59,7 @@ absl::StatusOr<SecretBytes> ChooseFileKey(const Caller& caller,
     return passphrase.Stretch(header.passphrase());
   }
   ASSIGN_OR_RETURN(const Recipients recipients, RecipientsFor(caller, request, options));
-  SecretBytes file_key(kFileKeyBytes);
-  host::SystemRandom().Fill(file_key);
+  SecretBytes file_key = RandomSecret(kFileKeyBytes);
   RETURN_IF_ERROR(AddRecipients(recipients, file_key, header));
   return file_key;
 }
@@ -141,8 +139,8 @@ absl::Status Backups::ReadBackup(Caller& caller, const v1::ReadBackupRequest& re
     if (finished || !session->latest.ok()) session->source.reset();
     if (finished) {
       last_finished_ = absl::ToUnixSeconds(keyring_.Now());
-      keyring_.options().log(LogLevel::kInfo, Concat(caller.Name(), " took a backup of ",
-                                                     session->latest->keys_saved(), " keys"));
+      keyring_.Log(LogLevel::kInfo, caller.Name(), " took a backup of ",
+                   session->latest->keys_saved(), " keys");
     }
   } else if (session->next_piece == 0 || request.piece() != session->next_piece - 1) {
     return Error(reason::kInvalidArgument, "piece ", request.piece(),

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "keystore/base/secure_memory.h"
+#include "keystore/base/bytes.h"
 
 namespace mortise::keystore {
 
@@ -22,9 +22,22 @@ struct BackupEntry {
     kRosterLost = 6,      // Records may be missing without a trace. It has no name either.
   };
 
-  void AppendTo(SecretBytes& chunk) const;
+  void AppendTo(SecretBytes& chunk) const {
+    chunk.push_back(static_cast<core::Byte>(kind));
+    AppendField<std::uint32_t>(core::AsBytes(name), chunk);
+    AppendField<std::uint32_t>(content, chunk);
+  }
+
   // Moves `chunk` past the entry. Nothing, if it holds no whole one.
-  static std::optional<BackupEntry> TakeFrom(core::ByteView& chunk);
+  static std::optional<BackupEntry> TakeFrom(core::ByteView& chunk) {
+    if (chunk.empty()) return std::nullopt;
+    const auto kind = static_cast<Kind>(chunk[0]);
+    chunk = chunk.subspan(1);
+    const std::optional<core::ByteView> name = TakeField<std::uint32_t>(chunk);
+    const std::optional<core::ByteView> content = TakeField<std::uint32_t>(chunk);
+    if (!name || !content) return std::nullopt;
+    return BackupEntry{kind, core::AsText(*name), *content};
+  }
 
   Kind kind;
   std::string_view name;

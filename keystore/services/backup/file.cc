@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "core/hash/hkdf.h"
+#include "keystore/base/bytes.h"
 #include "keystore/base/reasons.h"
 #include "keystore/records/identity.h"
 
@@ -16,13 +17,6 @@ constexpr std::string_view kBackupMagic = "MORTISE-BACKUP";
 constexpr std::uint16_t kBackupFormat = 2;
 constexpr std::size_t kMaxBackupHeaderBytes = 16 << 10;
 constexpr std::size_t kChunkTagBytes = core::AesGcm::kTagBytes;
-
-template <class Number>
-void AppendToBackup(Number number, std::string& out) {
-  core::ByteArray<sizeof number> bytes;
-  core::StoreBigEndian(number, bytes.data());
-  out += core::AsText(bytes);
-}
 
 core::ByteArray<32> DigestSoFar(core::Hasher hasher) {
   core::ByteArray<32> digest;
@@ -53,10 +47,8 @@ std::string SignedPartOfBackup(const core::Hasher& hasher) {
 
 BackupWriter::BackupWriter(const stored::BackupHeader& header, core::ByteView file_key,
                            std::string& out) {
-  std::string preamble(kBackupMagic);
-  AppendToBackup(kBackupFormat, preamble);
-  AppendToBackup(static_cast<std::uint32_t>(header.ByteSizeLong()), preamble);
-  header.AppendToString(&preamble);
+  std::string preamble = Concat(kBackupMagic, NumberBytes(kBackupFormat));
+  AppendField<std::uint32_t>(core::AsBytes(header.SerializeAsString()), preamble);
   hasher_.Update(core::AsBytes(preamble));
   SetChunkCipher(file_key, hasher_, cipher_);
   out += preamble;
@@ -66,7 +58,7 @@ void BackupWriter::Write(core::ByteView plaintext, std::string& out) {
   core::Require(plaintext.size() <= kMaxChunkBytes);
   const std::size_t start = out.size();
   const std::size_t length = plaintext.size() + kChunkTagBytes;
-  AppendToBackup(static_cast<std::uint32_t>(length), out);
+  out += NumberBytes(static_cast<std::uint32_t>(length));
   out.resize(out.size() + length);
   const core::MutableBytes chunk = core::AsMutableBytes(out).last(length);
   cipher_->Seal(ChunkNonce(chunks_++), {}, plaintext, chunk.first(plaintext.size()),

@@ -63,6 +63,9 @@ class BackupImport {
     RETURN_IF_ERROR(CheckBackupFingerprint(source, reader_->header()));
     ASSIGN_OR_RETURN(file_key_, FindFileKey(source, reader_->header()));
     reader_->SetFileKey(file_key_);
+    summary_.store_id = ToHex(UidOf(reader_->header().store_id()));
+    summary_.fingerprint = FingerprintOf(reader_->header().identity());
+    summary_.create_time = absl::FromUnixSeconds(reader_->header().create_time());
     return absl::OkStatus();
   }
 
@@ -89,17 +92,7 @@ class BackupImport {
 
   const SecretBytes& file_key() const { return file_key_; }
 
-  BackupSummary Summary() const {
-    const stored::BackupHeader& header = reader_->header();
-    Uid id{};
-    core::Copy(core::AsBytes(header.store_id()), id);
-    return {ToHex(id),
-            FingerprintOf(header.identity()),
-            absl::FromUnixSeconds(header.create_time()),
-            keys_,
-            gaps_,
-            gap_count_};
-  }
+  const BackupSummary& summary() const { return summary_; }
 
  private:
   // The signature comes last, so treat every entry as if a forger had written it.
@@ -124,7 +117,7 @@ class BackupImport {
   }
 
   bool AcceptPart(const BackupEntry& entry) {
-    if (keys_ == 0 || entry.name.empty() || entry.name == kKeyRecord) return false;
+    if (summary_.keys == 0 || entry.name.empty() || entry.name == kKeyRecord) return false;
     const std::uint32_t version = VersionOfRecord(entry.name);
     if (version < seen_versions_.size()) seen_versions_[version] = true;
     if (entry.kind == BackupEntry::Kind::kDamaged) NoteDamagedPart(entry.name);
@@ -136,7 +129,7 @@ class BackupImport {
       return false;
     }
     NoteMissingVersions();
-    ++keys_;
+    ++summary_.keys;
     key_.name = entry.name;
     core::Copy(entry.content.first(sizeof(Uid)), key_.uid);
     const core::ByteView message = entry.content.subspan(sizeof(Uid));
@@ -152,11 +145,12 @@ class BackupImport {
   // Gaps beyond kMaxListedGaps are only counted, since a forged key may claim a million versions.
   void NoteMissingVersions() {
     std::uint32_t number = 1;
-    for (; number < seen_versions_.size() && gaps_.size() < kMaxListedGaps; ++number) {
+    for (; number < seen_versions_.size() && summary_.gaps.size() < kMaxListedGaps; ++number) {
       if (!seen_versions_[number]) NoteDamagedPart(VersionRecord(number));
     }
     if (number < seen_versions_.size()) {
-      gap_count_ += std::count(seen_versions_.begin() + number, seen_versions_.end(), false);
+      summary_.gap_count +=
+          std::count(seen_versions_.begin() + number, seen_versions_.end(), false);
     }
   }
 
@@ -165,7 +159,7 @@ class BackupImport {
   }
 
   void NoteGap(std::string gap) {
-    if (++gap_count_ <= kMaxListedGaps) gaps_.push_back(std::move(gap));
+    if (++summary_.gap_count <= kMaxListedGaps) summary_.gaps.push_back(std::move(gap));
   }
 
   void AddRow(const BackupEntry& entry, Records& records, Change& change) const {
@@ -180,10 +174,8 @@ class BackupImport {
   std::unique_ptr<BackupReader> reader_;
   SecretBytes file_key_;
   StoredKey key_;
-  std::uint64_t keys_ = 0;
   std::vector<bool> seen_versions_;  // Of key_.
-  std::vector<std::string> gaps_;
-  std::uint64_t gap_count_ = 0;
+  BackupSummary summary_;
 };
 
 }  // namespace
@@ -193,7 +185,7 @@ absl::StatusOr<Restored> Restore(const BackupSource& source, const InitOptions& 
   RETURN_IF_ERROR(backup.Open(source));
   ASSIGN_OR_RETURN(const Uid id,
                    MakeStore(target, [&](Records& records) { return backup.ReadAll(&records); }));
-  return Restored{backup.Summary(), ToHex(id)};
+  return Restored{backup.summary(), ToHex(id)};
 }
 
 absl::StatusOr<ExtractedFileKey> ExtractFileKey(const BackupSource& source) {
@@ -202,7 +194,7 @@ absl::StatusOr<ExtractedFileKey> ExtractFileKey(const BackupSource& source) {
   RETURN_IF_ERROR(backup.ReadAll(nullptr));
   SecretBytes hex(2 * backup.file_key().size());
   core::EncodeHex(backup.file_key(), hex);
-  return ExtractedFileKey{backup.Summary(), std::move(hex)};
+  return ExtractedFileKey{backup.summary(), std::move(hex)};
 }
 
 }  // namespace mortise::keystore

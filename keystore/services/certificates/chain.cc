@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
-#include "absl/strings/match.h"
 #include "core/encoding/oid.h"
 #include "core/encoding/pem.h"
 #include "core/scheme/certificate.h"
@@ -12,7 +10,6 @@
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
-#include "keystore/keyring/key_editor.h"
 
 namespace mortise::keystore {
 namespace {

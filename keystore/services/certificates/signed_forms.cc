@@ -1,9 +1,8 @@
 #include "keystore/services/certificates/signed_forms.h"
 
-#include "core/hash/hash.h"
-#include "core/hash/sha2.h"
 #include "core/host/system_random.h"
 #include "keystore/algorithms/der_text.h"
+#include "keystore/base/bytes.h"
 
 namespace mortise::keystore {
 namespace {
@@ -29,17 +28,10 @@ std::string AltNamesExtension(const SubjectNames& names) {
   return DerExtension("2.5.29.17", /*critical=*/!names.has_subject(), DerSequence(names.alt_names));
 }
 
-// The first 160 bits of the SHA-256 of the SubjectPublicKeyInfo.
-std::string KeyIdentifier(const std::string& public_key) {
-  std::string digest(core::Sha256::kDigestBytes, '\0');
-  core::Digest(core::Sha256::kId, core::AsBytes(public_key), core::AsMutableBytes(digest));
-  return digest.substr(0, 20);
-}
-
 std::string SelfSignedExtensions(const std::string& public_key, bool is_ca) {
   // A count of unused bits, and then digitalSignature; for a CA also keyCertSign and cRLSign.
   const std::string usage = Der(DerTag::kBitString, is_ca ? "\x01\x86" : "\x07\x80");
-  const std::string id = KeyIdentifier(public_key);
+  const std::string id = DigestOf(public_key).substr(0, 20);  // Its first 160 bits.
   return DerExtension("2.5.29.19", true, DerSequence(is_ca ? DerTrue() : "")) +
          DerExtension("2.5.29.15", true, usage) +
          DerExtension("2.5.29.14", false, Der(DerTag::kOctetString, id)) +

@@ -5,7 +5,6 @@
 
 #include "absl/strings/match.h"
 #include "keystore/base/checks.h"
-#include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_import.h"
 #include "keystore/keyring/key_lookup.h"

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "keystore/base/checks.h"
 #include "keystore/keyring/key_lookup.h"
 #include "keystore/keyring/paging.h"
 #include "keystore/services/mpin/open_realm.h"

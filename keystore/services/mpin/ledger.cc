@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
-#include "core/hash/hash.h"
-#include "keystore/base/reasons.h"
 #include "keystore/keyring/keyring.h"
 
 namespace mortise::keystore {
@@ -136,9 +134,7 @@ Ledger::Record BlankRecord(std::string_view identity) {
 }  // namespace
 
 std::string FilingName(std::string_view identity) {
-  std::string digest(core::DigestBytes(core::HashId::kSha256), '\0');
-  core::Digest(core::HashId::kSha256, core::AsBytes(identity), core::AsMutableBytes(digest));
-  return absl::BytesToHexString(digest);
+  return absl::BytesToHexString(DigestOf(identity));
 }
 
 struct Ledger::Waiting {

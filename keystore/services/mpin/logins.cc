@@ -75,10 +75,8 @@ absl::StatusOr<v1::Outcome> Logins::JudgeInTurn(const Login& login, core::mpin::
   if (!IsRight(login, day, session)) {
     if (is_last_chance) ++lockouts_;
     if (is_last_chance && is_known) {  // Anyone can invent strangers, and fill the log with them.
-      keyring_.options().log(
-          LogLevel::kWarning,
-          Concat("M-Pin identity ", Quote(login.identity), " in realm ",
-                 Quote(login.realm.key().key_name), " is locked after too many failed logins"));
+      keyring_.Log(LogLevel::kWarning, "M-Pin identity ", Quote(login.identity), " in realm ",
+                   Quote(login.realm.key().key_name), " is locked after too many failed logins");
     }
     return v1::OUTCOME_WRONG_PROOF;
   }

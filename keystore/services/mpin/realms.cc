@@ -68,10 +68,14 @@ absl::Status MPinRealms::Challenge(Caller& caller, const v1::ChallengeRequest& r
   ASSIGN_OR_RETURN(const auto commitment, DecodeCommitment(realm, request.commitment()));
   const core::mpin::Challenge challenge(commitment, host::SystemRandom());
 
-  PendingChallenge pending{request, realm.key().uid, std::string(core::AsText(challenge.y())),
-                           absl::ToUnixSeconds(keyring_.Now())};
-  pending.request.mutable_realm()->set_version(realm.key().version);
-  response.set_y(pending.y);
+  v1::ChallengeRequest asked = request;
+  asked.mutable_realm()->set_version(realm.key().version);
+  PendingChallenge pending;
+  pending.set_request(asked.SerializeAsString());
+  pending.set_realm_uid(std::string(core::AsText(realm.key().uid)));
+  pending.set_y(std::string(core::AsText(challenge.y())));
+  pending.set_asked_at(absl::ToUnixSeconds(keyring_.Now()));
+  response.set_y(pending.y());
   ASSIGN_OR_RETURN(*response.mutable_challenge_id(),
                    challenges_->Add(caller.Name(), std::move(pending)));
   return absl::OkStatus();
@@ -81,24 +85,25 @@ absl::Status MPinRealms::Respond(Caller& caller, const v1::RespondRequest& reque
                                  v1::RespondResponse& response) {
   ASSIGN_OR_RETURN(const std::optional<PendingChallenge> pending,
                    challenges_->Take(caller.Name(), request.challenge_id()));
-  if (!pending) {
+  v1::ChallengeRequest asked;
+  if (!pending || !asked.ParseFromString(pending->request())) {
     logins_->Count(v1::OUTCOME_EXPIRED);
     response.Clear();
     response.mutable_verdict()->set_outcome(v1::OUTCOME_EXPIRED);
     return absl::OkStatus();
   }
   // The caller's rights, the version's state and the realm's policy are all taken as they are now.
-  const v1::ChallengeRequest& asked = pending->request;
   ASSIGN_OR_RETURN(const OpenRealm realm, RealmToLogInTo(keyring_, caller, asked.realm()));
-  RETURN_IF_ERROR(CheckSameKey(realm.key().key_name, realm.key().uid, pending->realm_uid));
+  RETURN_IF_ERROR(CheckSameKey(realm.key().key_name, realm.key().uid, UidOf(pending->realm_uid())));
   ASSIGN_OR_RETURN(const auto commitment, DecodeCommitment(realm, asked.commitment()));
-  const auto challenge = core::mpin::Challenge::Resume(commitment, core::AsBytes(pending->y));
+  const auto challenge = core::mpin::Challenge::Resume(commitment, core::AsBytes(pending->y()));
   core::Require(challenge.has_value());
   core::mpin::Fault fault{};
   const auto proof =
       core::mpin::Proof::InThreePasses(*challenge, core::AsBytes(request.v()), fault);
   if (!proof) return MalformedLogin(fault);
-  const Login login{realm, asked.commitment().identity(), *proof, pending->asked_at, std::nullopt};
+  const Login login{realm, asked.commitment().identity(), *proof, pending->asked_at(),
+                    std::nullopt};
   return logins_->Judge(caller, login, *response.mutable_verdict());
 }
 

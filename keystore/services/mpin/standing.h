@@ -1,7 +1,6 @@
 // The rules of lock-out and replay, as steps on one identity's record. They read no clock or disk.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 

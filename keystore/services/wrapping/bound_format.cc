@@ -1,10 +1,7 @@
 #include "keystore/services/wrapping/bound_format.h"
 
-#include <utility>
-
-#include "core/ct/bytes.h"
 #include "keystore/algorithms/wrapping.h"
-#include "keystore/base/checks.h"
+#include "keystore/base/bytes.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/policy.h"
 
@@ -18,11 +15,10 @@ constexpr std::size_t kBoundHeaderAt = kBoundFormatAt + 3;
 }  // namespace
 
 std::string WriteBinding(const v1::WrappedKeyHeader& header) {
-  // A policy's depth is bounded, so this is under a kilobyte.
-  const std::string bytes = header.SerializeAsString();
-  const core::Byte fields[] = {kBoundFormat, static_cast<core::Byte>(bytes.size() >> 8),
-                               static_cast<core::Byte>(bytes.size())};
-  return Concat(kWrappedKeyMagic, core::AsText({fields, sizeof fields}), bytes);
+  std::string binding = std::string(kWrappedKeyMagic) + char{kBoundFormat};
+  // A policy's depth is bounded, so the header is under a kilobyte.
+  AppendField<std::uint16_t>(core::AsBytes(header.SerializeAsString()), binding);
+  return binding;
 }
 
 absl::StatusOr<WrappedParts> SplitWrappedKey(std::string_view wrapped, bool bare) {
@@ -41,10 +37,11 @@ absl::StatusOr<WrappedParts> SplitWrappedKey(std::string_view wrapped, bool bare
     return Error(reason::kNewerFormat, "the wrapped key has format ", int{bytes[kBoundFormatAt]},
                  ", and this daemon knows only ", int{kBoundFormat}, ": upgrade Mortise");
   }
-  const std::size_t size = std::size_t{bytes[kBoundFormatAt + 1]} << 8 | bytes[kBoundFormatAt + 2];
-  if (bytes.size() - kBoundHeaderAt < size) return cut();
-  return WrappedParts{wrapped.substr(0, kBoundHeaderAt + size),
-                      wrapped.substr(kBoundHeaderAt, size), wrapped.substr(kBoundHeaderAt + size)};
+  core::ByteView rest = bytes.subspan(kBoundFormatAt + 1);
+  const std::optional<core::ByteView> header = TakeField<std::uint16_t>(rest);
+  if (!header) return cut();
+  return WrappedParts{wrapped.substr(0, kBoundHeaderAt + header->size()), core::AsText(*header),
+                      core::AsText(rest)};
 }
 
 absl::StatusOr<v1::WrappedKeyHeader> ReadWrappedKeyHeader(std::string_view bytes) {

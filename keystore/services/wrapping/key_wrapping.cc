@@ -240,9 +240,9 @@ absl::Status KeyWrapping::ExportServerSecret(Caller& caller,
 absl::Status KeyWrapping::ImportWrappedKey(Caller& caller,
                                            const v1::ImportWrappedKeyRequest& request,
                                            v1::ImportWrappedKeyResponse& response) {
-  RETURN_IF_ERROR(ImportTarget(request).Check(caller));
-  keyring_.CatchUp(
-      caller);  // It may be wrapped under a version that another replica has just made.
+  RETURN_IF_ERROR(CheckImportTarget(caller, request));
+  // It may be wrapped under a version that another replica has just made.
+  keyring_.CatchUp(caller);
   ASSIGN_OR_RETURN(const bool bare, IsBare(request.format()));
   ASSIGN_OR_RETURN(const VersionHandle wrapping,
                    FindWrappingKey(keyring_, caller, request.wrapping_key(),

@@ -6,7 +6,6 @@
 #include <array>
 #include <cerrno>
 #include <optional>
-#include <utility>
 
 #include "core/ct/bytes.h"
 #include "keystore/base/reasons.h"

@@ -2,7 +2,6 @@
 
 #include <set>
 #include <utility>
-#include <vector>
 
 #include "keystore/base/reasons.h"
 #include "keystore/storage/table_snapshot.h"
