@@ -81,6 +81,8 @@ absl::StatusOr<std::shared_ptr<ClientTrust>> ClientTrust::Create(const std::stri
                    " is not a CA's: remove it, or put its issuer's in its place");
     }
   }
+  // No key or signature of under 112 bits of strength, as OpenSSL asks of a TLS peer on Debian.
+  X509_VERIFY_PARAM_set_auth_level(X509_STORE_get0_param(trust->anchors_.get()), 2);
   X509_STORE_set_flags(trust->anchors_.get(), X509_V_FLAG_PARTIAL_CHAIN);
   for (const Owned<X509_CRL>& crl : file.crls) {
     RETURN_IF_ERROR(CheckCrl(path, file.certificates, crl.get()));
@@ -108,7 +110,6 @@ int ClientTrust::Verify(X509* certificate, const Certificates& sent) {
   for (int i = 0; i < sk_X509_num(chain); ++i) {
     if (IsRevoked(sk_X509_value(chain, i))) return X509_V_ERR_CERT_REVOKED;
   }
-  RememberIntermediates(chain);
   return X509_V_OK;
 }
 
@@ -119,17 +120,6 @@ bool ClientTrust::IsRevoked(X509* certificate) const {
     X509_REVOKED* entry = nullptr;
     return X509_CRL_get0_by_cert(crl.get(), &entry, certificate) != 0;
   });
-}
-
-// A resumed TLS session brings the client's certificate without the rest of its chain.
-void ClientTrust::RememberIntermediates(STACK_OF(X509) * chain) {
-  constexpr int kMaxRemembered = 256;
-  for (int i = 1; i + 1 < sk_X509_num(chain) && remembered_ < kMaxRemembered; ++i) {
-    const int before = sk_X509_num(intermediates_.get());
-    X509_add_cert(intermediates_.get(), sk_X509_value(chain, i),
-                  X509_ADD_FLAG_UP_REF | X509_ADD_FLAG_NO_DUP);
-    remembered_ += sk_X509_num(intermediates_.get()) - before;
-  }
 }
 
 }  // namespace mortise::server::x509

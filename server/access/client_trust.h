@@ -24,14 +24,12 @@ class ClientTrust {
   ClientTrust() = default;
 
   bool IsRevoked(X509* certificate) const;
-  void RememberIntermediates(STACK_OF(X509) * chain);
 
   std::mutex mutex_;
   // The CAs whose issuer is not in the file. The others are only intermediates, so that their
   // issuer's CRL, dates and constraints bind them.
   const Owned<X509_STORE> anchors_{X509_STORE_new()};
   const Owned<STACK_OF(X509)> intermediates_{sk_X509_new_null()};
-  int remembered_ = 0;
   Crls crls_;
 };
 

@@ -2,8 +2,10 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 
@@ -11,6 +13,7 @@
 #include "absl/strings/numbers.h"
 #include "server/base/log.h"
 #include "server/base/reasons.h"
+#include "server/base/system.h"
 
 namespace mortise::server {
 namespace {
@@ -52,6 +55,25 @@ Principal LocalPrincipal(uid_t user, const std::vector<gid_t>& groups) {
   principal.name = entry ? Concat("user:", Printable(entry->pw_name)) : principal.identities[0];
   principal.owner = user == 0 || user == geteuid();
   return principal;
+}
+
+absl::StatusOr<Principal> PrincipalOfPeer(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
+    return SystemError("cannot tell who connected");
+  }
+  std::vector<gid_t> groups;
+  size = 0;
+  // With too little room, the kernel says how much it needs.
+  while (getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, groups.data(), &size) != 0) {
+    if (errno != ERANGE) return SystemError("cannot tell the groups of who connected");
+    groups.resize(size / sizeof(gid_t));
+  }
+  groups.push_back(peer.gid);
+  std::sort(groups.begin(), groups.end());
+  groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
+  return LocalPrincipal(peer.uid, groups);
 }
 
 absl::StatusOr<std::optional<std::string>> ParseIdentity(std::string_view text) {

@@ -22,6 +22,9 @@ struct Principal {
 
 Principal LocalPrincipal(uid_t user, const std::vector<gid_t>& groups);
 
+// By what the kernel recorded when the peer of this Unix socket connected.
+absl::StatusOr<Principal> PrincipalOfPeer(int socket);
+
 // The canonical form of an identity as a rule spells it; nothing if it names a user or a group that
 // this machine does not have.
 absl::StatusOr<std::optional<std::string>> ParseIdentity(std::string_view text);

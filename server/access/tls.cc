@@ -1,12 +1,10 @@
 #include "server/access/tls.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
+#include <openssl/ssl.h>
 
 #include <algorithm>
-#include <chrono>
 #include <limits>
-#include <map>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -27,36 +25,66 @@ std::string TakeOpenSslError() {
   return text != nullptr ? text : "unknown error";
 }
 
-// Asks of OpenSSL what gRPC will, so that the refusal comes now and not at each handshake.
-absl::Status CheckUsable(const TlsFiles& files, const Certificates& chain, EVP_PKEY* key) {
+Certificates CopyOf(const STACK_OF(X509) * chain) {
+  Certificates copy;
+  for (int i = 0; i < sk_X509_num(chain); ++i) {
+    X509_up_ref(sk_X509_value(chain, i));
+    copy.emplace_back(sk_X509_value(chain, i));
+  }
+  return copy;
+}
+
+int VerifyClient(X509_STORE_CTX* check, void* trust) {
+  X509* const certificate = X509_STORE_CTX_get0_cert(check);
+  const int fault = static_cast<x509::ClientTrust*>(trust)->Verify(
+      certificate, CopyOf(X509_STORE_CTX_get0_untrusted(check)));
+  if (fault == X509_V_OK) return 1;
+  X509_STORE_CTX_set_error(check, fault);
+  WarnSparingly(Concat("refused a TLS client that claims to be ", PrincipalOf(certificate).name,
+                       ": ", X509_verify_cert_error_string(fault)));
+  return 0;
+}
+
+int ChooseHttp2(SSL* /*connection*/, const unsigned char** chosen, unsigned char* chosen_size,
+                const unsigned char* offered, unsigned offered_size, void* /*argument*/) {
+  static constexpr unsigned char kHttp2[] = {2, 'h', '2'};
+  const int match = SSL_select_next_proto(const_cast<unsigned char**>(chosen), chosen_size, kHttp2,
+                                          sizeof kHttp2, offered, offered_size);
+  return match == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
+}
+
+// No session is resumed, so each connection shows its whole chain to the CAs of the day.
+absl::StatusOr<std::shared_ptr<SSL_CTX>> NewContext(const TlsFiles& files,
+                                                    const Certificates& chain, EVP_PKEY* key,
+                                                    const Certificates& authorities) {
+  constexpr long kMaxChainBytes = 32 << 10;
   if (X509_check_private_key(chain[0].get(), key) != 1) {
     ERR_clear_error();
     return Error(reason::kBadConfig, files.private_key, " is not the key of the first certificate",
                  " in ", files.certificate);
   }
-  const Owned<SSL_CTX> context(SSL_CTX_new(TLS_server_method()));
-  bool usable = context && SSL_CTX_use_certificate(context.get(), chain[0].get()) == 1 &&
-                SSL_CTX_use_PrivateKey(context.get(), key) == 1;
+  std::shared_ptr<SSL_CTX> owned(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  SSL_CTX* const context = owned.get();
+  bool usable = context != nullptr && SSL_CTX_use_certificate(context, chain[0].get()) == 1 &&
+                SSL_CTX_use_PrivateKey(context, key) == 1 &&
+                SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) == 1 &&
+                SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20") == 1;
   for (std::size_t i = 1; usable && i < chain.size(); ++i) {
-    usable = SSL_CTX_add1_chain_cert(context.get(), chain[i].get()) == 1;
+    usable = SSL_CTX_add1_chain_cert(context, chain[i].get()) == 1;
   }
-  if (usable) return absl::OkStatus();
-  return Error(reason::kBadConfig, files.certificate, " is unfit for TLS: ", TakeOpenSslError());
-}
-
-template <class Write>
-std::string Written(const Write& write) {
-  const Owned<BIO> writer(BIO_new(BIO_s_secmem()));
-  write(writer.get());
-  char* data = nullptr;
-  const auto size = static_cast<std::size_t>(BIO_get_mem_data(writer.get(), &data));
-  return {data, size};
-}
-
-std::string ToPem(const Certificates& certificates) {
-  return Written([&](BIO* out) {
-    for (const Owned<X509>& certificate : certificates) PEM_write_bio_X509(out, certificate.get());
-  });
+  if (!usable) {
+    return Error(reason::kBadConfig, files.certificate, " is unfit for TLS: ", TakeOpenSslError());
+  }
+  for (const Owned<X509>& authority : authorities) SSL_CTX_add_client_CA(context, authority.get());
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+  SSL_CTX_set_max_cert_list(context, kMaxChainBytes);
+  SSL_CTX_set_alpn_select_cb(context, ChooseHttp2, nullptr);
+  SSL_CTX_set_options(context,
+                      SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION | SSL_OP_CLEANSE_PLAINTEXT);
+  SSL_CTX_set_num_tickets(context, 0);
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS);
+  return owned;
 }
 
 std::int64_t UnixTimeOf(const ASN1_TIME* moment) {
@@ -124,50 +152,32 @@ absl::StatusOr<TlsMaterial> TlsMaterial::Load(const TlsFiles& files) {
   ASSIGN_OR_RETURN(const Certificates chain, x509::ReadServerChain(files.certificate));
   ASSIGN_OR_RETURN(const Owned<EVP_PKEY> key, x509::ReadServerKey(files.private_key));
   ASSIGN_OR_RETURN(x509::FileContent authorities, x509::ReadClientCas(files.client_ca));
-  RETURN_IF_ERROR(CheckUsable(files, chain, key.get()));
 
   TlsMaterial material;
-  material.chain_pem_ = ToPem(chain);
-  material.private_key_pem_ = Written([&](BIO* out) {
-    PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);
-  });
-  material.client_ca_pem_ = ToPem(authorities.certificates);
+  ASSIGN_OR_RETURN(material.context_,
+                   NewContext(files, chain, key.get(), authorities.certificates));
   material.chain_expiry_ = FirstExpiry(chain);
   material.client_ca_expiry_ = FirstExpiry(authorities.certificates);
   material.crl_next_update_ = FirstNextUpdate(authorities.crls);
   ASSIGN_OR_RETURN(material.trust_,
                    x509::ClientTrust::Create(files.client_ca, std::move(authorities)));
+  SSL_CTX_set_cert_verify_callback(material.context(), VerifyClient, material.trust_.get());
   return material;
 }
 
-absl::StatusOr<std::shared_ptr<const Principal>> TlsMaterial::Identify(
-    std::string_view certificate_pem, std::string_view chain_pem) const {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::size_t kMaxRemembered = 1024;
-  thread_local struct {
-    std::shared_ptr<x509::ClientTrust> trust;
-    Clock::time_point expiry;
-    std::map<std::string, std::shared_ptr<const Principal>, std::less<>> principals;
-  } memo;
+ClientChain ClientChain::Of(const SSL* connection) {
+  return {Owned<X509>(SSL_get1_peer_certificate(connection)),
+          CopyOf(SSL_get_peer_cert_chain(connection))};
+}
 
-  const Clock::time_point now = Clock::now();
-  if (memo.trust != trust_ || now >= memo.expiry || memo.principals.size() > kMaxRemembered) {
-    memo = {trust_, now + std::chrono::minutes(1), {}};
-  }
-  if (const auto found = memo.principals.find(certificate_pem); found != memo.principals.end()) {
-    return found->second;
-  }
-  const Certificates certificate = x509::ParseCertificates(certificate_pem);
-  if (certificate.empty()) {
-    return Error(reason::kUntrustedCertificate, "the connection has no client certificate");
-  }
-  const int fault = trust_->Verify(certificate[0].get(), x509::ParseCertificates(chain_pem));
+absl::StatusOr<std::shared_ptr<const Principal>> TlsMaterial::Identify(
+    const ClientChain& chain) const {
+  const int fault = trust_->Verify(chain.certificate.get(), chain.intermediates);
   if (fault != X509_V_OK) {
     return Error(reason::kUntrustedCertificate, "the client certificate is no longer trusted (",
                  X509_verify_cert_error_string(fault), "): connect again with a current one");
   }
-  return memo.principals[std::string(certificate_pem)] =
-             std::make_shared<const Principal>(PrincipalOf(certificate[0].get()));
+  return std::make_shared<const Principal>(PrincipalOf(chain.certificate.get()));
 }
 
 }  // namespace mortise::server

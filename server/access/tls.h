@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/access/identity.h"
+#include "server/access/x509.h"
 
 namespace mortise::server {
 
@@ -27,6 +28,14 @@ struct TlsFiles {
 // Who the certificate says that its holder is.
 Principal PrincipalOf(const X509* certificate);
 
+// What a client sent in its handshake.
+struct ClientChain {
+  static ClientChain Of(const SSL* connection);
+
+  x509::Owned<X509> certificate;
+  x509::Certificates intermediates;
+};
+
 // A private, checked copy of the files. The handshake never sees the files themselves, so one that
 // is half written or mismatched cannot break it.
 class TlsMaterial {
@@ -34,9 +43,8 @@ class TlsMaterial {
   // Takes PEM or DER. It checks no dates, since the clock may be wrong.
   static absl::StatusOr<TlsMaterial> Load(const TlsFiles& files);
 
-  const std::string& chain_pem() const { return chain_pem_; }
-  const std::string& private_key_pem() const { return private_key_pem_; }
-  const std::string& client_ca_pem() const { return client_ca_pem_; }
+  // For new connections. It asks for a client certificate that these CAs vouch for.
+  SSL_CTX* context() const { return context_.get(); }
 
   // When the first certificate of each file expires, in Unix time.
   std::int64_t chain_expiry() const { return chain_expiry_; }
@@ -44,19 +52,14 @@ class TlsMaterial {
   // When the first of the CRLs is due to be replaced, if any says so.
   std::optional<std::int64_t> crl_next_update() const { return crl_next_update_; }
 
-  x509::ClientTrust& client_trust() const { return *trust_; }
-
-  // Who holds this certificate, provided that these CAs vouch for it now: its connection may be
-  // older than they are. Each thread remembers a good answer for a minute.
-  absl::StatusOr<std::shared_ptr<const Principal>> Identify(std::string_view certificate_pem,
-                                                            std::string_view chain_pem) const;
+  // Who holds the connection's certificate, provided that these CAs vouch for it now: the
+  // connection may be older than they are.
+  absl::StatusOr<std::shared_ptr<const Principal>> Identify(const ClientChain& chain) const;
 
  private:
   TlsMaterial() = default;
 
-  std::string chain_pem_;
-  std::string private_key_pem_;
-  std::string client_ca_pem_;
+  std::shared_ptr<SSL_CTX> context_;
   std::int64_t chain_expiry_ = 0;
   std::int64_t client_ca_expiry_ = 0;
   std::optional<std::int64_t> crl_next_update_;

@@ -70,6 +70,11 @@ std::size_t ProcessorCount() {
   return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
 }
 
+// On Linux a priority belongs to a thread, and 0 stands for this one.
+void LowerThreadPriority(int niceness) {
+  if (niceness != 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+}
+
 absl::Status PrepareProcess() {
   // If standard error is closed, the next file opened would take its number, and get the log.
   Descriptor filler(open("/dev/null", O_RDWR));

@@ -29,6 +29,10 @@ absl::StatusOr<std::string> ReadSmallFile(const std::string& path);
 // How many processors this process may run on.
 std::size_t ProcessorCount();
 
+// Of the threads that can be kept busy, so that the one which serves light callers runs first.
+inline constexpr int kHeavyWorkNiceness = 5;
+void LowerThreadPriority(int niceness);
+
 // Forbids core dumps and tracing by the same user, takes all the descriptors and locked memory that
 // are allowed, and makes a closed pipe or a file size limit an error instead of a death. Sets up
 // data-independent timing and OpenSSL's random numbers. Call before any thread.

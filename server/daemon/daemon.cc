@@ -4,16 +4,16 @@
 #include <ctime>
 
 #include "keystore/custody/custody.h"
-#include "server/access/handshake_check.h"
 #include "server/audit/store_watch.h"
 #include "server/base/notices.h"
 #include "server/daemon/reports.h"
 #include "server/daemon/store_tasks.h"
 #include "server/dispatch/dispatcher.h"
 #include "server/services/services.h"
-#include "server/transport/admission.h"
-#include "server/transport/grpc/transport.h"
+#include "server/transport/front_door.h"
+#include "server/transport/grpc/http2.h"
 #include "server/transport/listener.h"
+#include "server/transport/local/frames.h"
 
 namespace mortise::server {
 namespace {
@@ -40,6 +40,11 @@ absl::StatusOr<TlsMaterial> LoadTls(const TlsFiles& files) {
   return tls;
 }
 
+std::unique_ptr<Protocol> ChooseProtocol(Connection& connection, core::Byte first) {
+  return !connection.is_tls() && BeginsFrames(first) ? NewFrameProtocol(connection)
+                                                     : NewGrpcProtocol(connection);
+}
+
 class RunningDaemon final : public Daemon, private keystore::SealListener {
  public:
   RunningDaemon(Setup setup, std::unique_ptr<AuditLog> audit,
@@ -54,19 +59,18 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
                        : nullptr) {}
 
   absl::Status Start() {
-    ASSIGN_OR_RETURN(transport_,
-                     GrpcTransport::Start(dispatcher_, admission_,
-                                          {processors_, config_.limits.calls_per_connection}));
+    ASSIGN_OR_RETURN(
+        door_, FrontDoor::Start(dispatcher_, tls_.get(), ChooseProtocol, limits_, processors_));
     store_->seal_state().AddListener(*this);
-    store_->WatchFitness([this](bool unfit) { transport_->SetStale(unfit); });
+    store_->WatchFitness([this](bool unfit) { door_->standard_services().SetStale(unfit); });
     RETURN_IF_ERROR(ServeMetrics());
     if (config_.tls_listen) {
       ASSIGN_OR_RETURN(remote_, Listener::OnTcp(*config_.tls_listen));
-      Serve(*remote_, "mutual TLS", &Admission::AdmitRemote, &GrpcTransport::ServeRemote);
+      Serve(*remote_, "mutual TLS", &FrontDoor::ServeRemote);
     }
     ASSIGN_OR_RETURN(
         local_, Listener::OnUnixSocket(config_.socket, config_.socket_mode, config_.socket_group));
-    Serve(*local_, "local calls", &Admission::AdmitLocal, &GrpcTransport::ServeLocal);
+    Serve(*local_, "local calls", &FrontDoor::ServeLocal);
     const keystore::Stats stats = store_->GetStats();
     Log(LogLevel::kInfo, "mortised " MORTISE_VERSION " is ready: store ", stats.store_id, ", ",
         stats.keys, " keys, ", config_.rules.size(), " rules");
@@ -76,7 +80,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   ~RunningDaemon() override {
     local_.reset();
     remote_.reset();
-    if (transport_) transport_->SetStopping();
+    if (door_) door_->standard_services().SetStopping();
     dispatcher_.Drain(std::chrono::seconds(config_.drain_seconds));
     store_->WatchFitness({});
     store_->seal_state().RemoveListener(*this);
@@ -106,7 +110,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
     return reload_good_;
   }
 
-  bool TakePulse() override { return transport_->TakePulse(); }
+  bool TakePulse() override { return door_->TakePulse(); }
   bool sealed() const override { return !store_->seal_state().is_unsealed(); }
   void RetryUnseal() override { store_->custody().UnsealAtStart().IgnoreError(); }
 
@@ -114,7 +118,7 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   void OnUnseal() override { Announce(/*sealed=*/false); }
   void OnSeal() override { Announce(/*sealed=*/true); }
   void Announce(bool sealed) {
-    transport_->SetSealed(sealed);
+    door_->standard_services().SetSealed(sealed);
     Notify(sealed ? "STATUS=Sealed" : "STATUS=Serving");
   }
 
@@ -130,14 +134,9 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
     return true;
   }
 
-  void Serve(Listener& listener, const char* what,
-             std::optional<Descriptor> (Admission::*admit)(Descriptor),
-             void (GrpcTransport::*serve)(Descriptor)) {
-    listener.Start([this, admit, serve](Descriptor connection) {
-      if (std::optional<Descriptor> admitted = (admission_.*admit)(std::move(connection))) {
-        (*transport_.*serve)(*std::move(admitted));
-      }
-    });
+  void Serve(Listener& listener, const char* what, void (FrontDoor::*serve)(Descriptor)) {
+    listener.Start(
+        [this, serve](Descriptor connection) { (*door_.*serve)(std::move(connection)); });
     Log(LogLevel::kInfo, "serving ", what, " on ", listener.address());
   }
 
@@ -157,7 +156,8 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
 
   void Fill(Report& report) {
     ReportCalls(dispatcher_, report);
-    ReportAdmission(admission_, report);
+    ReportShares(shares_, report);
+    ReportListeners(shares_, tls_ ? tls_->Get().get() : nullptr, report);
     ReportStore(store_->GetStats(), report);
     ReportMPin(*store_, report);
     ReportCustody(*store_, report);
@@ -178,12 +178,11 @@ class RunningDaemon final : public Daemon, private keystore::SealListener {
   AuditSealWatch seal_watch_{*audit_, *store_};
   Published<Rules> rules_;
   const std::unique_ptr<Published<TlsMaterial>> tls_;
-  const HandshakeCheck handshake_check_{tls_.get()};
   const Router router_ = MakeRouter(*store_, *audit_, [this](Report& report) { Fill(report); });
-  Dispatcher dispatcher_{router_, rules_,         store_->seal_state(),
-                         *audit_, config_.limits, processors_};
-  Admission admission_{config_.limits, rules_, tls_.get()};
-  std::unique_ptr<GrpcTransport> transport_;
+  const Limits limits_ = FitToOpenFiles(config_.limits, tls_ ? 2 : 1);
+  Shares shares_{limits_};
+  Dispatcher dispatcher_{router_, rules_, store_->seal_state(), *audit_, shares_, processors_};
+  std::unique_ptr<FrontDoor> door_;
   std::unique_ptr<Exporter> exporter_;
   std::unique_ptr<Listener> remote_;
   std::unique_ptr<Listener> local_;

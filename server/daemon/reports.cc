@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 #include <fstream>
 #include <limits>
@@ -13,9 +14,9 @@
 #include "keystore/services/backup/backups.h"
 #include "keystore/services/mpin/realms.h"
 #include "keystore/store/key_store.h"
+#include "server/access/tls.h"
 #include "server/base/log.h"
 #include "server/dispatch/dispatcher.h"
-#include "server/transport/admission.h"
 
 namespace mortise::server {
 namespace {
@@ -47,11 +48,24 @@ void ReportTally(const Tally<std::uint64_t>& tally, const Labels& labels, Report
                    static_cast<double>(tally.nanoseconds) / 1e9, labels);
 }
 
-void ReportConnections(Connections& connections, const char* listener, Report& report) {
+void ReportConnections(const Shares& shares, Resource kind, const char* listener, Report& report) {
   const Labels labels = {{"listener", listener}};
-  report.Gauge("connections", "Open connections.", connections.CountOpen(), labels);
+  report.Gauge("connections", "Open connections.", shares.total(kind), labels);
   report.Counter("connections_refused_total", "Connections closed for want of room.",
-                 connections.refused(), labels);
+                 shares.refusals(kind), labels);
+}
+
+// The callers with the most of something, so that the number of series is bounded.
+template <class Measure>
+std::vector<std::pair<std::size_t, std::string>> Largest(const Shares& shares, Measure measure) {
+  constexpr std::size_t kShown = 16;
+  std::vector<std::pair<std::size_t, std::string>> callers;
+  for (const std::shared_ptr<const Account>& account : shares.accounts()) {
+    if (const std::size_t amount = measure(*account)) callers.emplace_back(amount, account->name());
+  }
+  std::sort(callers.rbegin(), callers.rend());
+  callers.resize(std::min(callers.size(), kShown));
+  return callers;
 }
 
 }  // namespace
@@ -68,18 +82,39 @@ void ReportCalls(Dispatcher& dispatcher, Report& report) {
     for (std::size_t i = 0; i < algorithms.size(); ++i) add(i, algorithms[i]->name);
   }
   report.Gauge("calls_in_flight", "Calls not yet answered.", dispatcher.calls_in_flight());
-  report.Gauge("streams", "Open Pipeline streams.", dispatcher.open_streams());
+  report.Gauge("streams", "Open streams.", dispatcher.shares().total(Resource::kStreams));
+  report.Counter("gathered_calls_total", "Single calls that shared a kernel with others.",
+                 dispatcher.gathered_calls());
   for (const Queue queue : kWorkQueues) {
-    report.Gauge("queued_calls", "Slow calls that wait for a thread.", dispatcher.waiting_in(queue),
+    report.Gauge("queued_calls", "Slow calls that wait for a thread.",
+                 dispatcher.shares().total(PlacesIn(queue)),
                  {{"lane", std::string(NameOf(queue))}});
   }
 }
 
-void ReportAdmission(Admission& admission, Report& report) {
-  ReportConnections(admission.local_connections(), "unix", report);
-  if (admission.tls() == nullptr) return;
-  ReportConnections(admission.remote_connections(), "tls", report);
-  const std::shared_ptr<const TlsMaterial> tls = admission.tls()->Get();
+void ReportShares(const Shares& shares, Report& report) {
+  for (std::size_t i = 0; i < kResourceCount; ++i) {
+    const auto resource = static_cast<Resource>(i);
+    const std::string name(NameOf(resource));
+    report.Counter("over_share_total", "Refusals of a caller that had its whole share.",
+                   shares.refusals(resource), {{"resource", name}});
+    for (const auto& [amount, caller] :
+         Largest(shares, [&](const Account& account) { return account.held(resource); })) {
+      report.Gauge("caller_holds", "What the largest holders of each resource hold.", amount,
+                   {{"caller", caller}, {"resource", name}});
+    }
+  }
+  const auto work = [](const Account& account) { return account.work().count() / 1000; };
+  for (const auto& [amount, caller] : Largest(shares, work)) {
+    report.Counter("caller_work_microseconds_total", "Time that threads spent on a caller.", amount,
+                   {{"caller", caller}});
+  }
+}
+
+void ReportListeners(const Shares& shares, const TlsMaterial* tls, Report& report) {
+  ReportConnections(shares, Resource::kUnixConnections, "unix", report);
+  if (tls == nullptr) return;
+  ReportConnections(shares, Resource::kTlsConnections, "tls", report);
   for (const auto& [file, expiry] : {std::pair("certificate", tls->chain_expiry()),
                                      std::pair("client_ca", tls->client_ca_expiry())}) {
     report.Gauge("tls_expiry_timestamp_seconds", "When the file's first certificate expires.",

@@ -10,11 +10,14 @@ struct Stats;
 
 namespace mortise::server {
 
-class Admission;
 class Dispatcher;
+class Shares;
+class TlsMaterial;
 
 void ReportCalls(Dispatcher& dispatcher, Report& report);
-void ReportAdmission(Admission& admission, Report& report);
+void ReportShares(const Shares& shares, Report& report);
+// `tls` is null if there is no TCP listener.
+void ReportListeners(const Shares& shares, const TlsMaterial* tls, Report& report);
 void ReportStore(const keystore::Stats& stats, Report& report);
 void ReportMPin(keystore::KeyStore& store, Report& report);
 void ReportCustody(keystore::KeyStore& store, Report& report);

@@ -6,7 +6,6 @@
 #include "keystore/base/limits.h"
 #include "server/base/log.h"
 #include "server/base/reasons.h"
-#include "server/dispatch/requester.h"
 
 namespace mortise::server {
 
@@ -15,32 +14,47 @@ absl::Status StoppingError() {
 }
 
 Call::Call(CallEnvironment& environment, const Method& method, Requester& requester)
-    : environment_(environment), method_(method), requester_(requester) {}
+    : environment_(environment),
+      method_(method),
+      requester_(requester),
+      peer_(requester.Identify()) {}
 
-absl::Status Call::Admit() {
-  // Read first, so that a reload from here on is noticed.
-  const std::uint64_t edition = environment_.rules.edition();
+void Call::TakePlace() {
+  // This object, and what a transport keeps for a call.
+  constexpr std::size_t kBytesOfCall = sizeof(Call) + 512;
+  if (refused()) return;
+  place_ = Claim::Ask(account(), Resource::kCalls);
+  if (place_) own_bytes_ = Claim::Ask(account(), Resource::kBytes, kBytesOfCall);
+  if (!own_bytes_) Refuse(account().Refusal(place_ ? Resource::kBytes : Resource::kCalls));
+}
 
-  ASSIGN_OR_RETURN(principal_, requester_.Identify());
-  rules_ = environment_.rules.Get();
-  grants_ = rules_->For(*principal_);
-  if (!grants_.known()) {
-    return Error(reason::kUnknownCaller, "no access rule names ", Name(),
-                 ": add a [[rule]] to the daemon's config, and reload it");
+// Twice the size: first for the bytes and their parsed copy, then for that copy and the response.
+void Call::Expect(std::size_t request_size) {
+  if (request_size > keystore::kMaxMessageSize) {
+    Refuse(Error(reason::kMessageTooLarge, "the request has ", request_size,
+                 " bytes, and the limit is ", keystore::kMaxMessageSize, ": send less at a time"));
   }
-  admitted_edition_ = edition;
-  return absl::OkStatus();
+  if (refused() || 2 * request_size <= sizeof first_block_) return;
+  request_bytes_ = Claim::Ask(account(), Resource::kBytes, 2 * request_size);
+  if (!request_bytes_) Refuse(account().Refusal(Resource::kBytes));
+}
+
+void Call::Start() {
+  start_ = Clock::now();
+  in_flight_ = Counted(environment_.calls_in_flight);
+  // A request may take any time to arrive.
+  if (!method_.streaming) Refuse(AdmitAgainAfterReload());
 }
 
 absl::Status Call::AdmitAgainAfterReload() {
-  return admitted_edition_ == environment_.rules.edition() ? absl::OkStatus() : Admit();
+  if (peer_->edition != environment_.rules.edition()) peer_ = requester_.Identify();
+  return peer_->refusal;
 }
 
 absl::Status Call::Decode(std::string_view bytes) {
   using Verdict = WireScanner::Verdict;
   constexpr std::size_t kMaxFastBytes = 64 << 10;
 
-  request_size_ = bytes.size();
   const Verdict verdict = method_.scanner.Scan(bytes);
   if (verdict == Verdict::kTooManyFields) {
     return Error(reason::kTooManyFields, "the request has more than ", WireScanner::kMaxFields,
@@ -53,6 +67,11 @@ absl::Status Call::Decode(std::string_view bytes) {
                  " in protobuf's encoding, with its strings in UTF-8");
   }
   request_ = request;
+  // Many small fields take far more room parsed than they do on the wire.
+  if (request_bytes_ && arena_.SpaceAllocated() > request_bytes_.amount()) {
+    parsed_bytes_ = Claim::Ask(account(), Resource::kBytes, arena_.SpaceAllocated());
+    if (!parsed_bytes_) return account().Refusal(Resource::kBytes);
+  }
   RETURN_IF_ERROR(ChargeRate());
   has_unknown_fields_ = verdict == Verdict::kUnknownField;
   if (has_unknown_fields_ && !method_.count_operations) {
@@ -71,7 +90,7 @@ absl::Status Call::Decode(std::string_view bytes) {
 
 // Before the call is queued, so that a caller over its rate takes no place in a queue.
 absl::Status Call::ChargeRate() {
-  const std::size_t rate = grants_.rate();
+  const std::size_t rate = peer_->grants.rate();
   if (rate == 0) return absl::OkStatus();
   const std::size_t wanted =
       method_.count_operations ? std::max<std::size_t>(method_.count_operations(*request_), 1) : 1;
@@ -84,10 +103,18 @@ absl::Status Call::ChargeRate() {
   return granted > 0 || keeps_its_stream ? absl::OkStatus() : over_rate_;
 }
 
-absl::Status Call::Run() {
+absl::Status Call::Prepare() {
+  RETURN_IF_ERROR(refusal_);
   RETURN_IF_ERROR(CheckWaiting());
   if (!method_.streaming) RETURN_IF_ERROR(AdmitAgainAfterReload());
+  if (account().IsOverdrawn()) return account().Refusal(Resource::kBytes);
   response_ = method_.response_prototype.New(&arena_);
+  return absl::OkStatus();
+}
+
+absl::Status Call::Run() {
+  if (answered_in_group_) return Accept(method_, *request_, *response_, algorithm_);
+  RETURN_IF_ERROR(Prepare());
   if (method_.works_sealed) return Handle(method_, *request_, *response_);
   const keystore::SealState::Hold hold = environment_.seal_state.HoldUnsealed();
   return hold ? Handle(method_, *request_, *response_) : keystore::SealedError();
@@ -155,9 +182,8 @@ absl::Status Call::CheckWaiting() const {
   return Error(reason::kDeadlineExceeded, "the call's deadline has passed");
 }
 
-void Call::Record(const absl::Status& outcome) {
-  environment_.counts.AddCall(method_.index, algorithm_, outcome.code(),
-                              std::chrono::steady_clock::now() - start_);
+void Call::Record(const absl::Status& outcome, Clock::time_point now) {
+  environment_.counts.AddCall(method_.index, algorithm_, outcome.code(), now - start_);
   if (!outcome.ok()) RecordFailure(method_, request_, outcome);
 }
 
@@ -176,7 +202,7 @@ void Call::RecordOperation(const Method& as_single_call, const Message* failed_r
 }
 
 std::string_view Call::Name() const {
-  return principal_ ? std::string_view(principal_->name) : "an unknown caller";
+  return peer_->principal ? std::string_view(peer_->principal->name) : "an unknown caller";
 }
 
 AuditSubject Call::SubjectOf(const Method& method, const Message* request) const {

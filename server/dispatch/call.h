@@ -17,12 +17,11 @@
 #include "server/audit/audit_log.h"
 #include "server/base/counted.h"
 #include "server/base/published.h"
+#include "server/dispatch/requester.h"
 #include "server/dispatch/router.h"
 #include "server/metrics/call_counts.h"
 
 namespace mortise::server {
-
-class Requester;
 
 // What all calls of one Dispatcher share.
 struct CallEnvironment {
@@ -39,22 +38,35 @@ struct CallEnvironment {
 
 absl::Status StoppingError();
 
-// Used by one thread at a time. The Dispatcher calls Admit, Decode and Run until one of them fails,
-// and then always Record. A handler sees the call as its keystore::Caller.
+// Used by one thread at a time. A handler sees the call as its keystore::Caller.
 class Call final : public keystore::Caller {
  public:
   Call(CallEnvironment& environment, const Method& method, Requester& requester);
 
-  // Names the caller under the rules now in force, and refuses one that none of them names.
-  absl::Status Admit();
+  // For a transport, before it reads the request: claims the memory that the call will need.
+  void Expect(std::size_t request_size);
+  // If so, the rest of the request is not needed.
+  bool refused() const { return !refusal_.ok(); }
+  // The first failure that it is given becomes the call's outcome.
+  void Refuse(absl::Status refusal) { refusal_.Update(std::move(refusal)); }
+
+  // The Dispatcher's steps, in their order.
+  void TakePlace();
+  void Start();
   // Also charges the caller's rate, and chooses the queue. It keeps no pointer to the bytes.
   absl::Status Decode(std::string_view bytes);
-  // Drops the work if nobody waits for it any more.
+  // Fails if nobody waits for the call any more, or if its caller may no longer make it.
+  absl::Status Prepare();
+  GatheredCall AsGathered() { return {this, request_, response_}; }
+  void NoteAnswered() { answered_in_group_ = true; }
   absl::Status Run();
-  void Record(const absl::Status& outcome);
+  void Record(const absl::Status& outcome, Clock::time_point now);
+  Counted TakeInFlight() { return std::move(in_flight_); }
 
+  const Method& method() const { return method_; }
   Requester& requester() const { return requester_; }
-  std::size_t request_size() const { return request_size_; }
+  const Peer& peer() const { return *peer_; }
+  Account& account() const { return *peer_->account; }
   const Message& response() const { return *response_; }
 
   // The queue that should run the call. A handler that finds its work too slow for this one sets
@@ -71,14 +83,14 @@ class Call final : public keystore::Caller {
   void RecordOperation(const Method& as_single_call, const Message* failed_request,
                        const absl::Status& outcome);
   // Changes when the caller is admitted under new rules.
-  std::uint64_t edition() const { return admitted_edition_; }
+  std::uint64_t edition() const { return peer_->edition; }
   // How many more operations the caller's rate allows.
   std::size_t allowance() const { return allowance_; }
   std::optional<std::size_t> TakeAlgorithm() { return std::exchange(algorithm_, std::nullopt); }
   bool has_unknown_fields() const { return has_unknown_fields_; }
 
   bool May(keystore::Right right, std::string_view key_name) const override {
-    return grants_.Allow(right, key_name);
+    return peer_->grants.Allow(right, key_name);
   }
   std::string_view Name() const override;
   absl::Status CheckWaiting() const override;
@@ -95,21 +107,22 @@ class Call final : public keystore::Caller {
                      const absl::Status& outcome) const;
 
   CallEnvironment& environment_;
-  const Counted in_flight_{environment_.calls_in_flight};
   const Method& method_;
   Requester& requester_;
-  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::shared_ptr<const Peer> peer_;
+  Claim place_;
+  Claim own_bytes_;
+  Claim request_bytes_;
+  Claim parsed_bytes_;
+  Counted in_flight_;
+  Clock::time_point start_;
+  absl::Status refusal_;
 
-  std::shared_ptr<const Principal> principal_;
-  std::shared_ptr<const Rules> rules_;  // Keeps grants_ valid.
-  Grants grants_;
-  std::uint64_t admitted_edition_ = 0;
-
-  std::size_t request_size_ = 0;
   std::optional<std::size_t> algorithm_;
   Queue queue_ = Queue::kFast;
   bool has_unknown_fields_ = false;
   bool has_caught_up_ = false;
+  bool answered_in_group_ = false;
   std::size_t searched_versions_ = 0;
 
   // Of a batch that is over the rate: how many operations may still run, and what the rest are

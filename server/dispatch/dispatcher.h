@@ -1,6 +1,6 @@
 // A caller, a method and a request's bytes go in, and an Answer comes out.
 //
-// Rules, rates, limits, the seal, decoding, queues, the audit log and metrics are all applied in
+// Rules, rates, shares, the seal, decoding, queues, the audit log and metrics are all applied in
 // here. A transport only names the caller and moves bytes, so none of them can differ by transport.
 #pragma once
 
@@ -8,9 +8,8 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
-#include <variant>
+#include <vector>
 
-#include "server/base/counted.h"
 #include "server/config/config.h"
 #include "server/dispatch/call.h"
 #include "server/dispatch/queues.h"
@@ -19,52 +18,66 @@
 
 namespace mortise::server {
 
-// Thread-safe. It must outlive every Answer and every Stream.
+// Thread-safe. It must outlive every Call and every Answer.
 class Dispatcher {
  public:
-  // An open stream of requests to one method. It counts against limits.streams while it exists.
-  class Stream {
-    friend class Dispatcher;
-    Stream(Requester& requester, const Method& method, Counted place)
-        : requester_(requester), method_(method), place_(std::move(place)) {}
+  // The calls that one thread has read and not yet run. Those that share a kernel run together.
+  class Turn {
+   public:
+    explicit Turn(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
-    Requester& requester_;
-    const Method& method_;
-    Counted place_;
+    // Decodes the request and wipes it. Nothing is delivered yet, so the transport may hold a lock.
+    void Submit(std::unique_ptr<Call> call, core::MutableBytes request);
+    // It never waits: quick calls run on this thread, and slow ones go to their queues.
+    void Run();
+    std::size_t size() const { return calls_.size(); }
+
+   private:
+    Dispatcher& dispatcher_;
+    std::vector<std::unique_ptr<Call>> calls_;
   };
 
   Dispatcher(const Router& router, const Published<Rules>& rules, keystore::SealState& seal_state,
-             AuditLog& audit, const Limits& limits, std::size_t processors);
+             AuditLog& audit, Shares& shares, std::size_t processors);
 
-  // Takes one call. It never waits: a quick call runs on this thread, and a slow one in a queue.
-  // The request is wiped, and its memory is the transport's again once this returns.
-  void Submit(Requester& requester, const Method& method, core::MutableBytes request);
+  // A transport keeps the result for each connection, until edition() changes.
+  std::shared_ptr<const Peer> Recognise(absl::StatusOr<std::shared_ptr<const Principal>> principal);
+  std::uint64_t edition() const { return environment_.rules.edition(); }
 
-  // For a method that is `streaming`. Returns the stream, or the refusal to send.
-  std::variant<Stream, Answer> OpenStream(Requester& requester, const Method& method);
-  // Takes the stream's next request, as above. To keep the answers in order, submit it only after
-  // the last one has been answered. An Answer that is a failure ends the stream.
-  void Submit(const Stream& stream, core::MutableBytes request);
+  // A call begins before its request has arrived. Tell it the request's size with Call::Expect, and
+  // submit it once the request is whole, or at once if it is refused. If the caller goes before
+  // that, just drop it.
+  std::unique_ptr<Call> Begin(Requester& requester, const Method& method);
+  // For a method that is `streaming`, whose requests each begin a call. Returns null and sets
+  // `place`, which the stream keeps, or else a refused call to submit. To keep the answers in
+  // order, begin a call only once the last has been answered. A failure ends the stream.
+  std::unique_ptr<Call> OpenStream(Requester& requester, const Method& method, Claim& place);
 
   // Refuses requests from now on, and waits until every Answer has been sent or `patience` has
   // passed. The calls that are left then give up at their next chance.
   void Drain(std::chrono::milliseconds patience);
 
   const Router& router() const { return router_; }
+  Shares& shares() const { return shares_; }
   const CallCounts& counts() const { return environment_.counts; }
   std::size_t calls_in_flight() const { return environment_.calls_in_flight; }
-  std::size_t open_streams() const { return open_streams_; }
-  std::size_t waiting_in(Queue queue) { return queues_[queue].waiting(); }
+  std::uint64_t gathered_calls() const { return gathered_calls_; }
 
  private:
-  void Start(std::unique_ptr<Call> call, absl::Status admitted, core::MutableBytes request);
+  using Calls = core::Span<std::unique_ptr<Call>>;
+
   void Enqueue(std::unique_ptr<Call> call);
-  void Run(std::unique_ptr<Call> call);
+  void ShareOut(std::vector<std::unique_ptr<Call>>& quick);
+  void RunQuick(Calls calls);
+  void RunTogether(Calls calls);
+  // Returns when it ended.
+  Clock::time_point Run(std::unique_ptr<Call> call, Clock::time_point began, bool on_loop);
 
   const Router& router_;
-  const std::size_t max_streams_;
+  Shares& shares_;
+  const std::size_t processors_;
   CallEnvironment environment_;
-  std::atomic<std::size_t> open_streams_ = 0;
+  std::atomic<std::uint64_t> gathered_calls_ = 0;
   std::atomic<bool> draining_ = false;
   WorkQueues queues_;  // Last, since its threads use all the rest.
 };

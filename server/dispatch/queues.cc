@@ -1,8 +1,8 @@
 #include "server/dispatch/queues.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
+
+#include "server/base/system.h"
 
 namespace mortise::server {
 namespace {
@@ -20,9 +20,8 @@ std::string_view NameOf(Queue queue) {
   return kNames[static_cast<std::size_t>(queue)];
 }
 
-WorkQueue::WorkQueue(std::size_t threads, std::size_t max_waiting, int niceness)
-    : max_waiting_(max_waiting) {
-  while (threads_.size() < threads) threads_.emplace_back([this, niceness] { Serve(niceness); });
+WorkQueue::WorkQueue(std::size_t threads, int niceness) : usual_threads_(threads) {
+  while (threads_.size() <= threads) threads_.emplace_back([this, niceness] { Serve(niceness); });
 }
 
 WorkQueue::~WorkQueue() {
@@ -34,42 +33,61 @@ WorkQueue::~WorkQueue() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-bool WorkQueue::Submit(std::size_t bytes, std::function<void()> work) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (jobs_.size() >= max_waiting_ || bytes_ + bytes > kMaxBytes) return false;
-    jobs_.push_back({bytes, std::move(work)});
-    bytes_ += bytes;
-  }
-  changed_.notify_one();
-  return true;
+void WorkQueue::Submit(const Account& owner, Claim place, std::function<void()> work) {
+  std::unique_lock lock(mutex_);
+  auto line = std::find_if(lines_.begin(), lines_.end(),
+                           [&](const Line& other) { return other.owner == &owner; });
+  if (line == lines_.end()) line = lines_.insert(lines_.end(), Line{&owner});
+  line->waiting.push_back({std::move(place), std::move(work)});
+  ++waiting_;
+  const bool may_begin = running_ < usual_threads_ || line->running == 0;
+  lock.unlock();
+  if (may_begin) changed_.notify_one();
 }
 
-std::size_t WorkQueue::waiting() {
+bool WorkQueue::HasIdleThread() {
   const std::lock_guard lock(mutex_);
-  return jobs_.size();
+  return running_ + waiting_ < usual_threads_;
+}
+
+std::list<WorkQueue::Line>::iterator WorkQueue::NextLine() {
+  auto next = lines_.end();
+  for (auto line = lines_.begin(); line != lines_.end(); ++line) {
+    if (line->waiting.empty()) continue;
+    if (line->running == 0) return line;
+    if (next == lines_.end() || line->running < next->running) next = line;
+  }
+  return running_ < usual_threads_ ? next : lines_.end();
 }
 
 void WorkQueue::Serve(int niceness) {
-  // On Linux a priority belongs to a thread, and 0 stands for this one.
-  if (niceness != 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+  LowerThreadPriority(niceness);
+  std::unique_lock lock(mutex_);
   while (true) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return closing_ || !jobs_.empty(); });
-    if (jobs_.empty()) return;
-    const Job job = std::move(jobs_.front());
-    jobs_.pop_front();
-    bytes_ -= job.bytes;
+    const auto line = NextLine();
+    if (line == lines_.end()) {
+      // What still waits is left to the threads that are running.
+      if (closing_) return;
+      changed_.wait(lock);
+      continue;
+    }
+    std::function<void()> work = std::move(line->waiting.front().work);
+    line->waiting.pop_front();
+    lines_.splice(lines_.end(), lines_, line);
+    --waiting_;
+    ++line->running;
+    ++running_;
     lock.unlock();
-    job.work();
+    std::exchange(work, nullptr)();
+    lock.lock();
+    --running_;
+    if (--line->running == 0 && line->waiting.empty()) lines_.erase(line);
   }
 }
 
-WorkQueues::WorkQueues(std::size_t processors, std::size_t max_waiting)
-    : queues_{{{kReadThreads, max_waiting},
-               {processors, max_waiting},
-               {kDiskThreads, max_waiting},
-               {kLoginThreads, max_waiting},
-               {std::max<std::size_t>(processors / 2, 1), max_waiting, kBackgroundNiceness}}} {}
+WorkQueues::WorkQueues(std::size_t processors)
+    : queues_{WorkQueue(kReadThreads), WorkQueue(processors, kHeavyWorkNiceness),
+              WorkQueue(kDiskThreads), WorkQueue(kLoginThreads, kHeavyWorkNiceness),
+              WorkQueue(std::max<std::size_t>(processors / 2, 1), kBackgroundNiceness)} {}
 
 }  // namespace mortise::server

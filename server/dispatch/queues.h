@@ -6,12 +6,13 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <string_view>
 #include <thread>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "server/dispatch/shares.h"
 
 namespace mortise::server {
 
@@ -29,39 +30,51 @@ inline constexpr std::array kWorkQueues = {Queue::kRead, Queue::kBulk, Queue::kD
                                            Queue::kBackground};
 std::string_view NameOf(Queue queue);
 
-// Threads that take work from a bounded queue.
+constexpr Resource PlacesIn(Queue queue) {
+  return static_cast<Resource>(static_cast<int>(Resource::kReadQueue) + static_cast<int>(queue) -
+                               static_cast<int>(Queue::kRead));
+}
+
+// Threads that take each caller's work in turn. One more thread serves only callers who have
+// nothing running, so that a lone caller can use all of `threads` and still keep nobody waiting.
 class WorkQueue {
  public:
-  static constexpr std::size_t kMaxBytes = 32 << 20;
-
-  WorkQueue(std::size_t threads, std::size_t max_waiting, int niceness = 0);
+  explicit WorkQueue(std::size_t threads, int niceness = 0);
   // Runs what is still waiting.
   ~WorkQueue();
 
-  // `bytes` is the memory that the work holds. False if the queue is full.
-  [[nodiscard]] bool Submit(std::size_t bytes, std::function<void()> work);
-  std::size_t waiting();
+  // `place` is given up when the work begins.
+  void Submit(const Account& owner, Claim place, std::function<void()> work);
+  bool HasIdleThread();
 
  private:
   struct Job {
-    std::size_t bytes;
+    Claim place;
     std::function<void()> work;
+  };
+  // One caller's work. It exists while any is waiting or running.
+  struct Line {
+    const Account* owner;
+    std::deque<Job> waiting{};
+    std::size_t running = 0;
   };
 
   void Serve(int niceness);
+  std::list<Line>::iterator NextLine();
 
-  const std::size_t max_waiting_;
+  const std::size_t usual_threads_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Job> jobs_;
-  std::size_t bytes_ = 0;
+  std::list<Line> lines_;  // The one that was served longest ago comes first.
+  std::size_t waiting_ = 0;
+  std::size_t running_ = 0;
   bool closing_ = false;
   std::vector<std::thread> threads_;
 };
 
 class WorkQueues {
  public:
-  WorkQueues(std::size_t processors, std::size_t max_waiting);
+  explicit WorkQueues(std::size_t processors);
 
   // One of kWorkQueues.
   WorkQueue& operator[](Queue queue) { return queues_[static_cast<std::size_t>(queue) - 1]; }

@@ -2,36 +2,47 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "core/ct/bytes.h"
-#include "server/access/identity.h"
+#include "server/access/rules.h"
+#include "server/base/counted.h"
+#include "server/dispatch/shares.h"
 
 namespace mortise::server {
 
 class Call;
 
-// The outcome of a call, which is already in the metrics and the audit log. The call counts as in
-// flight while its Answer exists, so a transport keeps the Answer until it has been sent.
+// A caller as one edition of the rules sees it. Dispatcher::Recognise makes it.
+struct Peer {
+  std::uint64_t edition = 0;
+  absl::Status refusal;                        // Why it may make no call, unless this is OK.
+  std::shared_ptr<const Principal> principal;  // Null if its certificate is no longer trusted.
+  std::shared_ptr<const Rules> rules;          // Keeps `grants` valid.
+  Grants grants;
+  std::shared_ptr<Account> account;
+};
+
+// The outcome of a call, which is already in the metrics and the audit log.
 class Answer {
  public:
   Answer(std::unique_ptr<Call> call, absl::Status outcome);
   Answer(Answer&& other) noexcept;
   ~Answer();
 
-  bool ok() const { return outcome_.ok(); }
-
-  // Of a failure. The message is printable and short.
-  absl::StatusCode code() const { return outcome_.code(); }
-  std::string reason() const;
-  std::string message() const;
+  const absl::Status& status() const { return outcome_; }
 
   // Of a success. The response is encoded straight into size() bytes of the transport's own buffer.
   // They may be secret, so the transport wipes them once they are sent.
   std::size_t size() const { return size_; }
   void EncodeInto(core::MutableBytes buffer) const;
+
+  // The call counts as in flight while this exists, so a transport keeps it until the reply is
+  // sent.
+  Counted TakeInFlight();
 
  private:
   std::unique_ptr<Call> call_;
@@ -44,11 +55,11 @@ class Requester {
  public:
   enum class State { kWaiting, kPastDeadline, kGone };
 
-  // Asked again after a reload, which can withdraw a certificate's CA.
-  virtual absl::StatusOr<std::shared_ptr<const Principal>> Identify() = 0;
+  // Under the rules now in force. Thread-safe.
+  virtual std::shared_ptr<const Peer> Identify() = 0;
   // Asked often, on the thread that runs the call, so it must be cheap and take no lock.
   virtual State state() const = 0;
-  // Called once for each request, on any thread, and perhaps before Submit has returned.
+  // Called once for each request that was submitted, on any thread.
   virtual void Deliver(Answer answer) = 0;
 
  protected:

@@ -8,9 +8,12 @@
 #include <deque>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <unordered_map>
 
 #include "absl/status/status.h"
+#include "core/ct/bytes.h"
 #include "core/host/status_macros.h"
 #include "server/audit/kinds.h"
 #include "server/dispatch/declared_rights.h"
@@ -21,6 +24,15 @@ namespace mortise::server {
 
 class Call;
 using Message = google::protobuf::Message;
+
+// One of several single calls to a method that are ready together. They may be different callers'.
+struct GatheredCall {
+  Call* call = nullptr;
+  const Message* request = nullptr;
+  Message* response = nullptr;
+  bool answered = false;
+};
+inline constexpr std::ptrdiff_t kMaxGathered = 64;
 
 struct Method {
   // Finds the method of mortise.v1 that takes this request.
@@ -38,6 +50,9 @@ struct Method {
 
   std::function<Queue(Call&, const Message&)> choose_queue;
   std::function<absl::Status(Call&, const Message&, Message&)> handle;
+  // Optional. It answers those that succeed faster together, each under its own caller's rights.
+  // The rest go to `handle` afterwards, so it reports no failure and changes nothing.
+  std::function<void(core::Span<GatheredCall>)> handle_together;
   // Set for a batch, whose operations each fail on their own: for an unknown field, or the rate.
   std::function<std::size_t(const Message&)> count_operations;
   // If not, the store stays unsealed while the handler runs, and a sealed one refuses the call.
@@ -52,6 +67,7 @@ class Router {
   Method& Add(const Handler& handler, const QueueChoice& queue) {
     Method& method = methods_.emplace_back(methods_.size(), Request::default_instance(),
                                            Response::default_instance());
+    by_path_[method.path] = &method;
     // `auto`, since Call is complete only where the services are.
     method.handle = [handler = std::decay_t<Handler>(handler)](auto& call, const Message& message,
                                                                Message& response) -> absl::Status {
@@ -83,9 +99,15 @@ class Router {
   }
 
   const std::deque<Method>& methods() const { return methods_; }
+  // Null if there is none.
+  const Method* Find(std::string_view path) const {
+    const auto found = by_path_.find(path);
+    return found != by_path_.end() ? found->second : nullptr;
+  }
 
  private:
   std::deque<Method> methods_;
+  std::unordered_map<std::string_view, const Method*> by_path_;
 };
 
 }  // namespace mortise::server

@@ -18,7 +18,8 @@ class Exposer;
 
 namespace mortise::server {
 
-// Label values come from the program's own tables, never from a caller.
+// Label values come from the program's own tables, or name a caller that a rule admits. None comes
+// from a request.
 using Labels = std::vector<std::pair<std::string, std::string>>;
 
 // One scrape's answer. Names are given without their prefix, "mortise_".

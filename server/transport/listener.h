@@ -1,5 +1,4 @@
-// Listening sockets. The daemon accepts connections itself, since gRPC can neither tell who is at
-// the other end of a Unix socket nor bound the number of connections.
+// Listening sockets.
 #pragma once
 
 #include <sys/types.h>

@@ -1,1 +1,1 @@
-mortise_add_test(server mortise_grpc_transport)
+mortise_add_test(server mortise_server)
