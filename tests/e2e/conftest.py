@@ -37,6 +37,13 @@ def _daemon_in_new_folder(config: str) -> Iterator[Daemon]:
             yield daemon
 
 
+@pytest.fixture(params=["grpc", "frames"])
+def transport(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> str:
+    """Runs a test twice. The clients that it makes speak gRPC, and then frames."""
+    monkeypatch.setattr(Client, "transport", request.param)
+    return request.param
+
+
 @pytest.fixture
 def new_daemon() -> Iterator[Callable[..., Daemon]]:
     """Makes daemons that have no store yet: new_daemon(config_text).init().start()."""

@@ -36,7 +36,9 @@ struct Backend {
   const std::unique_ptr<keystore::KeyStore> store = NewStore(folder.path);
   const server::Router router = MakeRouter(*store, audit, [](server::Report& /*report*/) {});
   const server::Published<server::Rules> rules{server::Rules()};
-  server::Dispatcher dispatcher{router, rules, store->seal_state(), audit, {}, /*processors=*/1};
+  server::Shares shares{server::Limits()};
+  server::Dispatcher dispatcher{router, rules,  store->seal_state(),
+                                audit,  shares, /*processors=*/1};
 };
 
 }  // namespace mortise::test

@@ -1,6 +1,7 @@
-// Bytes on several connections to the real transport, whose buffers are so small that they run out.
+// Bytes on several connections to the real transports, with a share of bytes so small that it runs
+// out. Afterwards the daemon must answer, and hold nothing for the connections that have closed.
 //
-// An input's first byte sizes the buffers. Steps follow, each with a head of four bytes: the
+// An input's first byte sizes the share. Steps follow, each with a head of four bytes: the
 // connection, with kHangUp to close it afterwards; a count of bytes, in two; and how many blocks of
 // zeros to send after those bytes, so that a short input can make long messages.
 #include <linux/sockios.h>
@@ -12,9 +13,11 @@
 #include <chrono>
 #include <thread>
 
+#include "common/frames.h"
 #include "mortise/v1/crypto.pb.h"
-#include "server/transport/admission.h"
-#include "server/transport/grpc/transport.h"
+#include "server/transport/front_door.h"
+#include "server/transport/grpc/http2.h"
+#include "server/transport/local/frames.h"
 #include "tests/fuzz/backend.h"
 
 namespace mortise::test {
@@ -24,7 +27,7 @@ using keystore::Concat;
 using server::Descriptor;
 
 constexpr std::size_t kConnectionCount = 8, kHangUp = 0x80, kZeroBlock = 64;
-constexpr std::size_t kLeastBufferBytes = 64 << 10, kBufferStep = 1 << 10;
+constexpr std::size_t kLeastBufferBytes = 64 << 10, kBufferStep = 4 << 10;
 
 std::string NetworkOrder(std::size_t value, int bytes) {
   std::string text;
@@ -55,28 +58,39 @@ std::string CallOpening(std::string_view path, std::size_t message_size) {
                 FrameHead(kDataFrame, 0, 5), NetworkOrder(message_size, 5));
 }
 
+std::unique_ptr<server::Protocol> AnyProtocol(server::Connection& connection, core::Byte first) {
+  return server::BeginsFrames(first) ? server::NewFrameProtocol(connection)
+                                     : server::NewGrpcProtocol(connection);
+}
+
 class Front {
  public:
-  Front(Backend& backend, std::size_t buffer_bytes)
-      : admission_({}, backend.rules, nullptr),
-        transport_(*server::GrpcTransport::Start(
-            backend.dispatcher, admission_,
-            {1, server::Limits().calls_per_connection, buffer_bytes})) {
-    transport_->SetSealed(false);
+  Front(Backend& backend, std::size_t share_bytes)
+      : shares_({}, share_bytes),
+        dispatcher_(backend.router, backend.rules, backend.store->seal_state(), backend.audit,
+                    shares_, /*processors=*/1),
+        door_(*server::FrontDoor::Start(dispatcher_, nullptr, AnyProtocol, {}, /*processors=*/1)) {
+    door_->standard_services().SetSealed(false);
   }
 
   Descriptor Connect() {
     int ends[2];
     Insist(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) == 0);
-    if (auto admitted = admission_.AdmitLocal(Descriptor(ends[1]))) {
-      transport_->ServeLocal(*std::move(admitted));
-    }
+    door_->ServeLocal(Descriptor(ends[1]));
     return Descriptor(ends[0]);
   }
 
+  bool HoldsNothing() const {
+    for (std::size_t i = 0; i < server::kResourceCount; ++i) {
+      if (shares_.total(static_cast<server::Resource>(i)) != 0) return false;
+    }
+    return dispatcher_.calls_in_flight() == 0;
+  }
+
  private:
-  server::Admission admission_;
-  const std::unique_ptr<server::GrpcTransport> transport_;
+  server::Shares shares_;
+  server::Dispatcher dispatcher_;
+  const std::unique_ptr<server::FrontDoor> door_;
 };
 
 // Gives the transport a moment to read them, so that steps take effect in their order.
@@ -97,7 +111,7 @@ bool AnswersForHealth(Front& front) {
   std::string reply;
   for (pollfd wait{connection.number(), POLLIN, 0}; reply.find(serving) == std::string::npos;) {
     char piece[1024];
-    if (poll(&wait, 1, /*milliseconds*/ 100) != 1) return false;
+    if (poll(&wait, 1, /*milliseconds*/ 50'000) != 1) return false;
     const ssize_t size = read(connection.number(), piece, sizeof piece);
     if (size <= 0) return false;
     reply.append(piece, size);
@@ -122,9 +136,12 @@ bool FuzzConnections(std::string_view input) {
   }
   for (Descriptor& connection : connections) connection = Descriptor();
 
-  // gRPC cancels calls until it has freed the buffers of those connections.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(50);
-  while (!AnswersForHealth(front)) Insist(std::chrono::steady_clock::now() < deadline);
+  while (!front.HoldsNothing()) {
+    Insist(std::chrono::steady_clock::now() < deadline);
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+  Insist(AnswersForHealth(front));
   return has_steps;
 }
 
@@ -157,13 +174,42 @@ std::string SeedOfCalls(std::size_t buffer_steps, std::string_view path, std::si
   return seed;
 }
 
+std::string FrameOf(frames::Kind kind, std::uint32_t id, std::string_view name, std::size_t size) {
+  std::string header(frames::kHeaderSize, '\0');
+  frames::Header{static_cast<std::uint32_t>(size), id, kind, 0,
+                 static_cast<std::uint16_t>(name.size())}
+      .Write(core::AsMutableBytes(header).data());
+  return Concat(header, name);
+}
+
+// Every kind of frame. The zeros make the second call's payload.
+std::string SeedOfFrames(std::size_t buffer_steps, std::string_view stream, std::size_t blocks) {
+  using frames::Kind;
+  constexpr std::string_view kRandom = "/mortise.v1.CryptoService/GenerateRandom";
+  std::string seed = NetworkOrder(buffer_steps, 1);
+  for (std::size_t i = 0; i < kConnectionCount; ++i) {
+    seed +=
+        StepOf(i,
+               Concat(frames::kGreeting, FrameOf(Kind::kCall, 1, kRandom, 4), "\x08\x80\x80\x04",
+                      FrameOf(Kind::kCall, 2, kRandom, blocks * kZeroBlock)),
+               blocks);
+    seed += StepOf(i % 4 == 3 ? i | kHangUp : i,
+                   Concat(FrameOf(Kind::kOpen, 3, stream, 0), FrameOf(Kind::kMessage, 3, "", 0),
+                          FrameOf(Kind::kMessage, 3, "", 0),
+                          FrameOf(i % 2 == 0 ? Kind::kEnd : Kind::kCancel, 3, "", 0)));
+  }
+  return seed;
+}
+
 std::vector<std::string> ConnectionSeeds() {
   std::vector<std::string> seeds;
   for (const char* path : {"/mortise.v1.CryptoService/Mac", "/mortise.v1.CryptoService/Pipeline",
-                           "/grpc.health.v1.Health/Watch"}) {
-    for (const std::size_t buffer_steps : {0, 64, 255}) {
+                           "/grpc.health.v1.Health/Watch",
+                           "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"}) {
+    for (const std::size_t buffer_steps : {0, 255}) {
       for (const std::size_t blocks : {1, 80, 255}) {
         seeds.push_back(SeedOfCalls(buffer_steps, path, blocks));
+        seeds.push_back(SeedOfFrames(buffer_steps, path, blocks));
       }
     }
   }

@@ -102,12 +102,14 @@ class Box final : private server::Requester {
     std::string request(input.substr(name.size() + 1));
     answer_ = {};
     std::future<server::Answer> delivered = answer_.get_future();
-    backend_.dispatcher.Submit(*this, *method, core::AsMutableBytes(request));
+    server::Dispatcher::Turn turn(backend_.dispatcher);
+    turn.Submit(backend_.dispatcher.Begin(*this, *method), core::AsMutableBytes(request));
+    turn.Run();
     const server::Answer answer = delivered.get();
     using Code = absl::StatusCode;
-    const Code code = answer.code();
+    const Code code = answer.status().code();
     Insist(code != Code::kInternal && code != Code::kUnknown && code != Code::kDataLoss);
-    if (!answer.ok()) return answer.reason();
+    if (code != Code::kOk) return keystore::ReasonOf(answer.status());
     // A reply that a client could not read, such as a string that is not UTF-8.
     std::string bytes(answer.size(), '\0');
     answer.EncodeInto(core::AsMutableBytes(bytes));
@@ -125,8 +127,9 @@ class Box final : private server::Requester {
     return nullptr;
   }
 
-  absl::StatusOr<std::shared_ptr<const server::Principal>> Identify() override {
-    return std::make_shared<const server::Principal>(server::Principal{{}, "user:fuzzer", true});
+  std::shared_ptr<const server::Peer> Identify() override {
+    return backend_.dispatcher.Recognise(
+        std::make_shared<const server::Principal>(server::Principal{{}, "user:fuzzer", true}));
   }
   State state() const override {
     const bool late = ++polls_ % 64 == 0 && std::chrono::steady_clock::now() > deadline_;

@@ -129,7 +129,8 @@ class GrpcProtocol final : public Protocol {
     }
     const nghttp2_nv headers[] = {HeaderField(":status", "200"),
                                   HeaderField("content-type", "application/grpc")};
-    const nghttp2_data_provider body{{stream}, MeasureData};
+    nghttp2_data_provider body{{}, MeasureData};
+    body.source.ptr = stream;
     nghttp2_submit_response(session_, id, headers, std::size(headers), &body);
   }
 

@@ -37,6 +37,7 @@ def with_callers(new_daemon):
     return start
 
 
+@pytest.mark.usefixtures("transport")
 def test_changes_are_recorded_and_uses_are_not(daemon):
     client = daemon.client
     uid = client.CreateKey(name="k", algorithm="ECDSA-P256").key.uid
@@ -71,6 +72,7 @@ def test_the_chain_is_as_documented_and_goes_on_after_a_restart(daemon):
     assert report["warnings"] == [] and report["logs"]["changes"]["last"] >= len(lines)
 
 
+@pytest.mark.usefixtures("transport")
 def test_every_method_is_audited_unless_it_is_known_to_be_a_use(daemon):
     """An empty request fails, and the failure shows if the method is always recorded."""
     methods = {m.name for s in SERVICES for m in s.methods if not m.client_streaming}
@@ -89,6 +91,7 @@ def test_every_method_is_audited_unless_it_is_known_to_be_a_use(daemon):
     assert {line["event"] for line in events(daemon, "access")} == always | {"Start", "Unsealed"}
 
 
+@pytest.mark.usefixtures("transport")
 def test_uses_are_recorded_by_choice_and_without_secrets(daemon):
     daemon.reload("audit.uses = true")
     client, secret, plaintext = daemon.client, os.urandom(32), os.urandom(32)
@@ -136,6 +139,7 @@ def test_a_rotation_by_timer_is_recorded(daemon):
     assert (first["who"], first["key"], first["version"]) == ("mortised", "k", 2)
 
 
+@pytest.mark.usefixtures("transport")
 def test_a_callers_text_stays_text(daemon):
     names = ['","outcome":"OK', "a\n{}\\", "\x1b[2J\u2028é", "\x01" * 5000]
     for name in names:
@@ -164,6 +168,7 @@ def test_an_idle_daemon_writes_nothing(daemon):
     assert state() == before
 
 
+@pytest.mark.usefixtures("transport")
 def test_a_flood_of_refusals_is_counted_and_hides_nothing(with_callers):
     daemon, noisy, quiet = with_callers()
     for batch in range(10):

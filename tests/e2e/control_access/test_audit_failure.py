@@ -125,6 +125,7 @@ def test_a_deleted_file_is_noticed_and_made_again(daemon):
     assert "removed or changed" in daemon.logs()
 
 
+@pytest.mark.usefixtures("transport")
 def test_refusing_records_the_attempt_first_and_never_stops_a_seal(stocked):
     daemon = stocked
     daemon.configure("audit.on_failure = 'refuse'")

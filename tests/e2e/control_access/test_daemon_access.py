@@ -8,12 +8,11 @@ import grpc
 import pytest
 
 from harness.access import Pipeline, client_as, dial_as, needs_root, rule
-from harness.api import SERVING, Code, pb, refused
+from harness.api import SERVING, Code, pb, reason_of, refused
 from harness.daemon import wait_until
-from harness.programs import PATIENCE
 from harness.wire import one_call_on_the_wire
 
-pytestmark = needs_root
+pytestmark = [needs_root, pytest.mark.usefixtures("transport")]
 
 APP, OTHER, TEAM = 61001, 61002, 61003
 SIGN_RULE = rule(f"user:{APP}", ["app/*"], ["sign"])
@@ -113,9 +112,10 @@ def test_a_bad_reload_keeps_the_old_rules(daemon):
         assert app.Sign(key="app/key", message=b"m").signature
 
 
-def test_a_call_left_behind_never_takes_the_next_connections_identity(daemon):
+def test_a_call_left_behind_never_takes_the_next_connections_identity(daemon, transport):
     path = "/mortise.v1.CryptoService/Sign"
-    call = one_call_on_the_wire(path, pb.SignRequest(key={"name": "private"}, message=b"m"))
+    request = pb.SignRequest(key={"name": "private"}, message=b"m")
+    call = one_call_on_the_wire(path, request, transport)
 
     def leave_calls_behind():
         """A busy machine may see the connection close before any call, so the pauses vary."""
@@ -137,9 +137,12 @@ def test_one_user_cannot_take_every_connection(daemon):
     with contextlib.ExitStack() as stack:
 
         def is_served(user):
-            connection = stack.enter_context(dial_as(daemon, user))
-            connection.settimeout(PATIENCE)
-            return connection.recv(1) != b""
+            client = stack.enter_context(client_as(daemon, user))
+            try:
+                return client.send_bytes("/grpc.health.v1.Health/Check", b"") == SERVING
+            except grpc.RpcError as error:
+                assert reason_of(error) == "OVERLOADED" and "connections" in error.details()
+                return False
 
         assert [is_served(APP) for _ in range(4)] == [True, True, True, False]
         assert [is_served(stranger) for stranger in (OTHER, TEAM)] == [True, False]

@@ -1,5 +1,6 @@
 """TCP with mutual TLS, and reloading its certificates."""
 
+import contextlib
 import socket
 import time
 
@@ -255,10 +256,21 @@ def test_files_as_people_save_them(daemon, form):
 
 def test_tcp_connections_are_bounded_apart_from_local_ones(daemon):
     daemon.restart("--limits-connections", 1)
-    host, port = daemon.tls_address.split(":")
-    with socket.create_connection((host, port)):
-        with refused(Code.UNAVAILABLE):
-            sign_as(daemon, Holder("hub", CA))
-        assert daemon.client.Sign(**SIGN).signature
+    first = connect(daemon, CA, Holder("hub", CA))
+    assert first.Sign(**SIGN).signature
+    with refused(Code.RESOURCE_EXHAUSTED, "OVERLOADED", "cn:hub"):
+        sign_as(daemon, Holder("hub", CA))
+    assert daemon.client.Sign(**SIGN).signature
+    first.close()
     wait_until(lambda: daemon.metric("mortise_connections", listener="tls") == 0)
     assert sign_as(daemon, Holder("hub", CA))
+
+
+def test_connections_that_never_finish_a_handshake_keep_nobody_out(daemon):
+    daemon.restart("--limits-connections", 16)
+    host, port = daemon.tls_address.split(":")
+    with contextlib.ExitStack() as stack:
+        for index in range(200):
+            idle = stack.enter_context(socket.create_connection((host, port)))
+            idle.sendall(b"\x16\x03\x01\x01" * (index % 2))
+        assert sign_as(daemon, Holder("hub", CA))

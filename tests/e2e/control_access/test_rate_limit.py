@@ -28,6 +28,7 @@ def daemon(new_daemon):
     return daemon
 
 
+@pytest.mark.usefixtures("transport")
 def test_each_caller_has_a_rate_of_its_own(daemon):
     noisy, quiet, trusted = (connect(daemon, CA, Holder(name, CA)) for name in RULES)
     assert served(noisy.Batch(operations=[MAC] * 50).results) == 50

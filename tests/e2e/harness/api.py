@@ -16,6 +16,7 @@ from typing import Any
 import grpc
 import pytest
 
+from harness.frames import FrameChannel
 from harness.programs import PATIENCE, ROOT
 
 Code = grpc.StatusCode
@@ -57,6 +58,9 @@ class Client:
     `stubs`, by service name, and the connection itself is `channel`.
     """
 
+    # What a new client speaks on a Unix socket. The fixture `transport` sets it.
+    transport = "grpc"
+
     def __init__(
         self,
         address: str,
@@ -69,11 +73,12 @@ class Client:
             ("grpc.max_receive_message_length", -1),
             *more_options,
         ]
-        self.channel = (
-            grpc.secure_channel(address, credentials, options)
-            if credentials
-            else grpc.insecure_channel(address, options)
-        )
+        if credentials:
+            self.channel = grpc.secure_channel(address, credentials, options)
+        elif self.transport == "frames" and address.startswith("unix:"):
+            self.channel = FrameChannel(address)
+        else:
+            self.channel = grpc.insecure_channel(address, options)
         self.stubs = {s.name: getattr(pb, f"{s.name}Stub")(self.channel) for s in SERVICES}
 
     def __getattr__(self, name: str) -> Callable[..., Any]:

@@ -154,6 +154,11 @@ class Daemon:
         """HOST:PORT of the TCP listener, for a config that asks for port 0."""
         return self._last_logged_address("mutual TLS")
 
+    def mebibytes(self, field: str = "VmRSS") -> float:
+        """Its resident memory, or with "VmHWM" the peak of that."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition(f"{field}:")[2].split()[0]) / 1024
+
     def health(self) -> bytes:
         return self.client.send_bytes("/grpc.health.v1.Health/Check", b"")
 

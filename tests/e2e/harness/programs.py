@@ -16,6 +16,9 @@ EMULATOR = shlex.split(os.environ.get("MORTISE_EMULATOR", ""))
 # Seconds after which a wait has failed. Generous, since no test measures speed.
 PATIENCE = 300 if EMULATOR else 60
 
+# Other builds take the same load, but only this one's memory is judged.
+JUDGES_MEMORY = BIN.parent.name == "release"
+
 _KERNEL_CHOICE = ("MORTISE_PORTABLE", "MORTISE_MASK_FEATURES")
 
 

@@ -1,11 +1,14 @@
-"""gRPC as bytes on a socket, for callers that do what no client library would."""
+"""gRPC and frames as bytes on a socket, for callers that do what no client library would."""
 
+import collections
 import contextlib
 import fcntl
 import socket
 import termios
 from dataclasses import dataclass
 from typing import Any
+
+from harness import frames
 
 _DATA, _HEADERS, _RESET, _SETTINGS, _PING, _GO_AWAY, _WINDOW_UPDATE = 0, 1, 3, 4, 6, 7, 8
 _END_STREAM, _ACK, _END_HEADERS = 1, 1, 4
@@ -31,8 +34,11 @@ def message_on_the_wire(request: Any) -> bytes:
     return b"\0" + len(body).to_bytes(4) + body
 
 
-def one_call_on_the_wire(path: str, request: Any) -> bytes:
-    """A whole HTTP/2 connection's worth of bytes, so that the sender can leave at once."""
+def one_call_on_the_wire(path: str, request: Any, transport: str = "grpc") -> bytes:
+    """A whole connection's worth of bytes, so that the sender can leave at once."""
+    if transport == "frames":
+        call = frames.Frame(frames.CALL, 1, path, request.SerializeToString())
+        return frames.GREETING + bytes(call)
     data = _frame(_DATA, _END_STREAM, 1, message_on_the_wire(request))
     return _GREETING + _headers(1, path) + data
 
@@ -47,8 +53,8 @@ class _Upload:
 class RawCaller:
     """One connection that obeys flow control, and can stop anywhere in a message. It never waits.
 
-    `sent` counts the bytes of messages, and `cancelled` the calls that the daemon gave up for want
-    of memory.
+    `sent` counts the bytes of messages, and `cancelled` the calls that the daemon ended before it
+    had their whole request. It gives the daemon no window for replies beyond the first.
     """
 
     def __init__(self, connection: socket.socket) -> None:
@@ -112,7 +118,6 @@ class RawCaller:
             del data[:end]
 
     def _take_frame(self, kind: int, flags: int, stream: int, payload: bytes) -> None:
-        enhance_your_calm = 11
         if kind == _SETTINGS and not flags & _ACK:
             for at in range(0, len(payload), 6):
                 if int.from_bytes(payload[at : at + 2]) == _INITIAL_WINDOW_SETTING:
@@ -125,7 +130,47 @@ class RawCaller:
         elif kind == _WINDOW_UPDATE and stream in self._uploads:
             self._uploads[stream].credit += int.from_bytes(payload)
         elif kind == _RESET:
-            self.cancelled += int.from_bytes(payload) == enhance_your_calm
+            self.cancelled += 1
             self._uploads.pop(stream, None)
         elif kind == _GO_AWAY:
             self.open = False
+
+
+class RawFrameCaller:
+    """The same over frames, where a message that stops holds up all after it. It reads nothing."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        connection.setblocking(False)
+        self.open, self.sent, self.cancelled = True, 0, 0
+        self._outgoing = collections.deque([memoryview(frames.GREETING)])
+        self._calls = 0
+
+    @property
+    def sending(self) -> bool:
+        return self.open and bool(self._outgoing)
+
+    def call(self, path: str, message: bytes, length: int) -> None:
+        """`message` and `length` are as for gRPC, whose prefix is left out here."""
+        self._calls += 1
+        kind, head = frames.CALL, b""
+        if path.endswith(("Pipeline", "Watch", "ServerReflectionInfo")):
+            head = bytes(frames.Frame(frames.OPEN, self._calls, path))
+            kind, path = frames.MESSAGE, ""
+        head += frames.HEADER.pack(len(message) - 5, self._calls, kind, 0, len(path), 0)
+        self._outgoing += memoryview(head + path.encode()), memoryview(message)[5:length]
+
+    def advance(self) -> None:
+        try:
+            while self._outgoing:
+                self.sent += (count := self.connection.send(self._outgoing[0]))
+                self._outgoing[0] = self._outgoing[0][count:]
+                if not self._outgoing[0]:
+                    self._outgoing.popleft()
+        except BlockingIOError:
+            pass
+        except ConnectionError:
+            self.open = False
+
+
+RAW_CALLERS = {"grpc": RawCaller, "frames": RawFrameCaller}

@@ -74,6 +74,7 @@ def test_a_second_daemon_takes_nothing_from_the_first(daemon, new_daemon):
     assert Client(daemon.address).CreateKey(name="key", algorithm="ed25519").key.uid
 
 
+@pytest.mark.usefixtures("transport")
 def test_a_stop_finishes_the_calls_in_flight(daemon):
     daemon.restart("--drain-seconds", 3600, "--threads", 1)
     idle = Pipeline(daemon.client)
@@ -98,6 +99,7 @@ def test_a_stop_finishes_the_calls_in_flight(daemon):
     assert not daemon.socket.exists()
 
 
+@pytest.mark.usefixtures("transport")
 def test_a_stop_gives_up_on_slow_work_in_the_end(daemon):
     daemon.restart("--drain-seconds", 0)
     calls = [start_slow_call(daemon, f"slow-{i}") for i in range(50)]
@@ -107,6 +109,7 @@ def test_a_stop_gives_up_on_slow_work_in_the_end(daemon):
     assert Code.UNAVAILABLE in [call.code() for call in calls]
 
 
+@pytest.mark.usefixtures("transport")
 def test_slow_work_starves_nothing_and_is_dropped_when_nobody_waits(daemon):
     client = daemon.restart("--threads", 1, "--limits-queued-calls", 20).client
     calls = [start_slow_call(daemon, f"slow-{i}") for i in range(30)]
@@ -130,6 +133,7 @@ def test_slow_work_starves_nothing_and_is_dropped_when_nobody_waits(daemon):
         client.GetKey(name="late")
 
 
+@pytest.mark.usefixtures("transport")
 def test_streams_are_bounded(daemon):
     client = daemon.restart("--limits-streams", 1).client
     first = Pipeline(client)
@@ -141,6 +145,7 @@ def test_streams_are_bounded(daemon):
     assert not Pipeline(client).send()
 
 
+@pytest.mark.usefixtures("transport")
 def test_metrics_count_by_operation_algorithm_and_status(daemon):
     client = daemon.client
     client.CreateKey(name="secret-name", algorithm="ed25519")
@@ -183,6 +188,7 @@ def test_it_dumps_no_core_and_feeds_the_watchdog(daemon):
 
 
 @needs_root
+@pytest.mark.usefixtures("transport")
 def test_secrets_in_messages_are_wiped(daemon):
     def memory_holds(*texts):
         process = Path(f"/proc/{daemon.process.pid}")

@@ -25,18 +25,12 @@ from harness.wire import one_call_on_the_wire
 
 SECONDS = int(os.environ.get("MORTISE_SOAK_SECONDS", "10"))
 CLIENTS = 1000
-CAP = 256 << 20
+CAP = 128 << 20
 SECRET = bytes(range(32))
 ROOM = "[limits]\nconnections = 2000\nconnections_per_user = 2000\n"
-# Other builds take the same load, but only this one's memory is judged.
-RELEASE = programs.BIN.parent.name == "release"
+RELEASE = programs.JUDGES_MEMORY
 
 pytestmark = pytest.mark.skipif(bool(programs.EMULATOR), reason="too slow to be loaded")
-
-
-def mebibytes(daemon, field="VmRSS"):
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
 
 def start(new_daemon, config):
@@ -120,7 +114,7 @@ def test_a_soak_gives_no_wrong_answer_and_keeps_its_memory_flat(new_daemon):
         running = [pool.submit(repeat, trouble) for trouble in troubles]
         memory = []
         while len(memory) < 20 and not done.wait(SECONDS / 20):
-            memory.append(mebibytes(daemon))
+            memory.append(daemon.mebibytes())
         done.set()
         for trouble in running:
             trouble.result()
@@ -152,7 +146,7 @@ def capped(daemon):
         print(f"\nno cgroup: {error}")
     try:
         yield
-        print(f"peak: {(peak := mebibytes(daemon, 'VmHWM')):.0f} MiB")
+        print(f"peak: {(peak := daemon.mebibytes('VmHWM')):.0f} MiB")
         assert peak < CAP >> 20
     finally:
         daemon.stop()

@@ -22,12 +22,14 @@ using Code = absl::StatusCode;
 using testing::HasSubstr;
 
 constexpr const char* kAda = "user:1000";
+constexpr const char* kBob = "user:1001";
 constexpr const char* kStranger = "user:2000";
 
 // For one request at a time.
 class TestRequester final : public Requester {
  public:
-  explicit TestRequester(const std::string& identity = kAda) : principal_{{identity}, identity} {}
+  explicit TestRequester(Dispatcher& dispatcher, const std::string& identity = kAda)
+      : dispatcher_(dispatcher), principal_{{identity}, identity} {}
 
   bool answered() const { return answer_.wait_for(0s) == std::future_status::ready; }
   Answer TakeAnswer() {
@@ -38,20 +40,21 @@ class TestRequester final : public Requester {
   }
   std::string TakeReason() {
     const Answer answer = TakeAnswer();
-    return answer.ok() ? "OK" : answer.reason();
+    return answer.status().ok() ? "OK" : keystore::ReasonOf(answer.status());
   }
 
   std::atomic<State> current = State::kWaiting;
 
  private:
-  absl::StatusOr<std::shared_ptr<const Principal>> Identify() override {
-    return std::make_shared<const Principal>(principal_);
+  std::shared_ptr<const Peer> Identify() override {
+    return dispatcher_.Recognise(std::make_shared<const Principal>(principal_));
   }
   State state() const override { return current; }
   void Deliver(Answer answer) override {
     std::promise<Answer>(std::move(delivery_)).set_value(std::move(answer));
   }
 
+  Dispatcher& dispatcher_;
   const Principal principal_;
   std::promise<Answer> delivery_;
   std::future<Answer> answer_ = delivery_.get_future();
@@ -65,8 +68,15 @@ class DispatcherTest : public testing::Test {
     std::string path = std::filesystem::temp_directory_path() / "mortise-dispatch-XXXXXX";
   };
 
+  static Limits SmallLimits() {
+    Limits limits;
+    limits.queued_calls = 2;
+    limits.streams = 1;
+    return limits;
+  }
+
   static Rules RulesForAda(std::size_t rate = 0) {
-    return Rules({{{kAda}, {*KeyPattern::Parse("*")}, Rights().set(), std::nullopt}}, rate);
+    return Rules({{{kAda, kBob}, {*KeyPattern::Parse("*")}, Rights().set(), std::nullopt}}, rate);
   }
 
   DispatcherTest() {
@@ -91,11 +101,8 @@ class DispatcherTest : public testing::Test {
     added.count_operations = [](const Message& /*request*/) { return 1; };
     pipeline = &added;
 
-    Limits limits;
-    limits.queued_calls = 2;
-    limits.streams = 1;
     seal_state.Open();
-    dispatcher.emplace(router, rules, seal_state, *audit, limits, /*processors=*/1);
+    dispatcher.emplace(router, rules, seal_state, *audit, shares, /*processors=*/1);
   }
 
   static std::string MacRequestOf(const std::string& message) {
@@ -107,12 +114,14 @@ class DispatcherTest : public testing::Test {
 
   // Every path through the dispatcher must wipe the request.
   void Submit(TestRequester& requester, std::string request = MacRequestOf("secret")) {
-    dispatcher->Submit(requester, *mac, core::AsMutableBytes(request));
+    Dispatcher::Turn turn(*dispatcher);
+    turn.Submit(dispatcher->Begin(requester, *mac), core::AsMutableBytes(request));
+    turn.Run();
     EXPECT_THAT(request, testing::Each('\0'));
   }
 
   std::string ReasonFor(std::string request = MacRequestOf("secret"), const char* who = kAda) {
-    TestRequester requester(who);
+    TestRequester requester(*dispatcher, who);
     Submit(requester, std::move(request));
     return requester.TakeReason();
   }
@@ -120,9 +129,9 @@ class DispatcherTest : public testing::Test {
   template <class Response>
   static Response Decoded(const Answer& answer) {
     std::string bytes(answer.size(), '\0');
-    if (answer.ok()) answer.EncodeInto(core::AsMutableBytes(bytes));
+    if (answer.status().ok()) answer.EncodeInto(core::AsMutableBytes(bytes));
     Response response;
-    EXPECT_TRUE(answer.ok() && response.ParseFromString(bytes)) << answer.message();
+    EXPECT_TRUE(answer.status().ok() && response.ParseFromString(bytes)) << answer.status();
     return response;
   }
 
@@ -150,14 +159,15 @@ class DispatcherTest : public testing::Test {
   std::optional<AuditLog> audit{AuditOptions{folder.path}};
   keystore::SealState seal_state;
   Published<Rules> rules{RulesForAda()};
+  Shares shares{SmallLimits()};
   Router router;
-  const Method* mac;
+  Method* mac;
   const Method* pipeline;
   std::optional<Dispatcher> dispatcher;
 };
 
-TEST_F(DispatcherTest, AnswersAQuickCallBeforeSubmitReturns) {
-  TestRequester ada;
+TEST_F(DispatcherTest, AnswersAQuickCallWithinItsTurn) {
+  TestRequester ada(*dispatcher);
   Submit(ada, MacRequestOf("hello"));
   ASSERT_TRUE(ada.answered());
   EXPECT_EQ(Decoded<v1::MacResponse>(ada.TakeAnswer()).mac(), "hello");
@@ -195,14 +205,44 @@ TEST_F(DispatcherTest, WritesARefusalToTheAuditLog) {
   EXPECT_THAT(log, testing::AllOf(HasSubstr("UNKNOWN_CALLER"), HasSubstr(kStranger)));
 }
 
-TEST_F(DispatcherTest, MakesAFailuresMessagePrintableAndShort) {
-  handle = [](Call& /*call*/) { return Error(reason::kOverloaded, "a\n", std::string(9000, 'b')); };
-  TestRequester ada;
-  Submit(ada);
-  const Answer answer = ada.TakeAnswer();
-  EXPECT_EQ(answer.code(), Code::kResourceExhausted);
-  EXPECT_THAT(answer.message(),
-              testing::AllOf(testing::SizeIs(2048), testing::Not(HasSubstr("\n"))));
+TEST_F(DispatcherTest, GathersTheCallsOfATurnAndRunsTheRestAlone) {
+  std::vector<std::string> together;
+  mac->handle_together = [&](core::Span<GatheredCall> calls) {
+    for (GatheredCall& each : calls) {
+      together.emplace_back(each.call->Name());
+      each.answered = each.call->Name() == kBob;
+      if (each.answered) static_cast<v1::MacResponse*>(each.response)->set_mac("gathered");
+    }
+  };
+  TestRequester ada(*dispatcher), bob(*dispatcher, kBob), stranger(*dispatcher, kStranger);
+  Dispatcher::Turn turn(*dispatcher);
+  for (TestRequester* each : {&ada, &stranger, &bob}) {
+    std::string request = MacRequestOf("alone");
+    turn.Submit(dispatcher->Begin(*each, *mac), core::AsMutableBytes(request));
+  }
+  turn.Run();
+  EXPECT_THAT(together, testing::ElementsAre(kAda, kBob));
+  EXPECT_EQ(Decoded<v1::MacResponse>(ada.TakeAnswer()).mac(), "alone");
+  EXPECT_EQ(Decoded<v1::MacResponse>(bob.TakeAnswer()).mac(), "gathered");
+  EXPECT_EQ(stranger.TakeReason(), "UNKNOWN_CALLER");
+
+  EXPECT_EQ(ReasonFor(), "OK");
+  EXPECT_EQ(together.size(), 2U) << "a lone call is not gathered";
+}
+
+TEST_F(DispatcherTest, RefusesARequestBeforeItArrivesIfItWouldNotFit) {
+  TestRequester ada(*dispatcher), bob(*dispatcher, kBob);
+  std::vector<std::unique_ptr<Call>> arriving;
+  do {
+    arriving.push_back(dispatcher->Begin(ada, *mac));
+    arriving.back()->Expect(3 << 20);
+  } while (!arriving.back()->refused());
+  EXPECT_EQ(arriving.size(), 8U);
+  const std::unique_ptr<Call> other = dispatcher->Begin(bob, *mac);
+  other->Expect(3 << 20);
+  EXPECT_FALSE(other->refused());
+  arriving.clear();
+  EXPECT_LT(shares.total(Resource::kBytes), 7U << 20);
 }
 
 TEST_F(DispatcherTest, RunsACallAgainInTheQueueThatItsHandlerAsksFor) {
@@ -219,18 +259,18 @@ TEST_F(DispatcherTest, RunsACallAgainInTheQueueThatItsHandlerAsksFor) {
 }
 
 TEST_F(DispatcherTest, AFullQueueRefusesAtOnce) {
-  TestRequester running, first, second;
+  TestRequester running(*dispatcher), first(*dispatcher), second(*dispatcher);
   OccupyBulkQueue(running);
   Submit(first);
   Submit(second);
-  EXPECT_EQ(dispatcher->waiting_in(Queue::kBulk), 2U);
+  EXPECT_EQ(shares.total(Resource::kBulkQueue), 2U);
   EXPECT_EQ(ReasonFor(), "OVERLOADED");
   release.set_value();
   for (TestRequester* each : {&running, &first, &second}) EXPECT_EQ(each->TakeReason(), "OK");
 }
 
 TEST_F(DispatcherTest, DropsQueuedCallsThatNobodyWaitsFor) {
-  TestRequester running, late, gone;
+  TestRequester running(*dispatcher), late(*dispatcher), gone(*dispatcher);
   OccupyBulkQueue(running);
   Submit(late);
   Submit(gone);
@@ -244,7 +284,7 @@ TEST_F(DispatcherTest, DropsQueuedCallsThatNobodyWaitsFor) {
 }
 
 TEST_F(DispatcherTest, AQueuedCallMeetsTheRulesOfWhenItRuns) {
-  TestRequester running, waiting;
+  TestRequester running(*dispatcher), waiting(*dispatcher);
   OccupyBulkQueue(running);
   Submit(waiting);
   rules.Set(Rules());
@@ -254,7 +294,7 @@ TEST_F(DispatcherTest, AQueuedCallMeetsTheRulesOfWhenItRuns) {
 }
 
 TEST_F(DispatcherTest, ADrainWaitsUntilTheAnswerHasBeenSent) {
-  TestRequester ada;
+  TestRequester ada(*dispatcher);
   Submit(ada);
   std::optional<Answer> unsent(ada.TakeAnswer());
   EXPECT_EQ(dispatcher->calls_in_flight(), 1U);
@@ -266,35 +306,41 @@ TEST_F(DispatcherTest, ADrainWaitsUntilTheAnswerHasBeenSent) {
 }
 
 TEST_F(DispatcherTest, CallsGiveUpOnceADrainHasLostPatience) {
-  TestRequester running;
+  TestRequester running(*dispatcher);
   OccupyBulkQueue(running);
   dispatcher->Drain(1ms);
   release.set_value();
   EXPECT_EQ(running.TakeReason(), "STOPPING");
 }
 
-TEST_F(DispatcherTest, OpensStreamsForKnownCallersUpToTheLimit) {
-  TestRequester ada, stranger(kStranger);
+TEST_F(DispatcherTest, OpensStreamsForKnownCallersUpToTheirShare) {
+  TestRequester ada(*dispatcher), bob(*dispatcher, kBob), stranger(*dispatcher, kStranger);
   const auto open = [&](TestRequester& requester) -> std::string {
-    const auto opened = dispatcher->OpenStream(requester, *pipeline);
-    const Answer* refusal = std::get_if<Answer>(&opened);
-    return refusal != nullptr ? refusal->reason() : "OK";
+    Claim place;
+    std::unique_ptr<Call> refused = dispatcher->OpenStream(requester, *pipeline, place);
+    if (!refused) return "OK";
+    Dispatcher::Turn turn(*dispatcher);
+    turn.Submit(std::move(refused), {});
+    turn.Run();
+    return requester.TakeReason();
   };
   EXPECT_EQ(open(stranger), "UNKNOWN_CALLER");
   {
-    const auto kept = dispatcher->OpenStream(ada, *pipeline);
+    Claim kept;
+    EXPECT_EQ(dispatcher->OpenStream(ada, *pipeline, kept), nullptr);
     EXPECT_EQ(open(ada), "OVERLOADED");
-    EXPECT_EQ(dispatcher->open_streams(), 1U);
+    EXPECT_EQ(open(bob), "OK");
     EXPECT_EQ(dispatcher->calls_in_flight(), 0U);
   }
   EXPECT_EQ(open(ada), "OK");
 }
 
 TEST_F(DispatcherTest, AStreamOutlivesAReloadThatShutsItsCallerOut) {
-  TestRequester ada;
-  const auto opened = dispatcher->OpenStream(ada, *pipeline);
+  TestRequester ada(*dispatcher);
   const auto next_operation = [&]() -> std::string {
-    dispatcher->Submit(std::get<Dispatcher::Stream>(opened), {});
+    Dispatcher::Turn turn(*dispatcher);
+    turn.Submit(dispatcher->Begin(ada, *pipeline), {});
+    turn.Run();
     const auto response = Decoded<v1::PipelineResponse>(ada.TakeAnswer());
     return response.results().empty() ? "OK" : response.results(0).error().reason();
   };

@@ -1,32 +1,59 @@
 #include "server/dispatch/queues.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <future>
 
 namespace mortise::server {
 namespace {
 
-using namespace std::chrono_literals;
+class WorkQueueTest : public testing::Test {
+ protected:
+  // Keeps a thread of the queue until `release` is set.
+  void Occupy(WorkQueue& queue, const Account& owner) {
+    std::promise<void> started;
+    queue.Submit(owner, {}, [&started, this] {
+      started.set_value();
+      released.wait();
+    });
+    started.get_future().wait();
+  }
 
-TEST(WorkQueuesTest, AFullQueueRefusesWorkAndHoldsUpNoOther) {
-  std::promise<void> started;
+  Shares shares{Limits()};
+  Account hog{shares, "hog", Account::Kind::kNamed};
+  Account ada{shares, "ada", Account::Kind::kNamed};
+  Account bob{shares, "bob", Account::Kind::kNamed};
   std::promise<void> release;
-  std::promise<void> other_ran;
-  WorkQueues queues(1, 2);
-  WorkQueue& slow = queues[Queue::kBackground];
-  ASSERT_TRUE(slow.Submit(0, [&] {
-    started.set_value();
-    release.get_future().wait();
-  }));
-  started.get_future().wait();
-  EXPECT_TRUE(slow.Submit(WorkQueue::kMaxBytes, [] {}));
-  EXPECT_FALSE(slow.Submit(1, [] {}));
-  EXPECT_TRUE(slow.Submit(0, [] {}));
-  EXPECT_FALSE(slow.Submit(0, [] {}));
+  const std::shared_future<void> released = release.get_future();
+};
 
-  EXPECT_TRUE(queues[Queue::kBulk].Submit(0, [&] { other_ran.set_value(); }));
-  EXPECT_EQ(other_ran.get_future().wait_for(60s), std::future_status::ready);
+TEST_F(WorkQueueTest, ACallerWithEveryThreadKeepsNobodyWaiting) {
+  WorkQueue queue(2);
+  Occupy(queue, hog);
+  Occupy(queue, hog);
+  queue.Submit(hog, Claim::Ask(hog, Resource::kBulkQueue), [] {});
+  std::promise<void> ran;
+  queue.Submit(ada, {}, [&] { ran.set_value(); });
+  ran.get_future().wait();
+  EXPECT_EQ(hog.held(Resource::kBulkQueue), 1U) << "the spare thread is not the hog's";
+  release.set_value();
+}
+
+TEST_F(WorkQueueTest, CallersTakeTurns) {
+  std::string order;
+  std::promise<void> go, done;
+  WorkQueue queue(1);
+  Occupy(queue, hog);
+  queue.Submit(ada, {}, [&] { go.get_future().wait(); });
+  for (const char letter : std::string("aaabbb")) {
+    queue.Submit(letter == 'a' ? ada : bob, {}, [&, letter] {
+      order += letter;
+      if (order.size() == 6) done.set_value();
+    });
+  }
+  go.set_value();
+  done.get_future().wait();
+  EXPECT_THAT(order, testing::AnyOf("ababab", "bababa"));
   release.set_value();
 }
 
