@@ -187,6 +187,11 @@ void Call::Record(const absl::Status& outcome, Clock::time_point now) {
   if (!outcome.ok()) RecordFailure(method_, request_, outcome);
 }
 
+Counted Call::HandOver() {
+  for (Claim* claim : {&place_, &own_bytes_, &request_bytes_, &parsed_bytes_}) *claim = {};
+  return std::move(in_flight_);
+}
+
 absl::Status Call::BeginOperation() {
   RETURN_IF_ERROR(AdmitAgainAfterReload());
   if (allowance_ == 0) return over_rate_;

@@ -61,7 +61,7 @@ class Call final : public keystore::Caller {
   void NoteAnswered() { answered_in_group_ = true; }
   absl::Status Run();
   void Record(const absl::Status& outcome, Clock::time_point now);
-  Counted TakeInFlight() { return std::move(in_flight_); }
+  Counted HandOver();
 
   const Method& method() const { return method_; }
   Requester& requester() const { return requester_; }

@@ -14,7 +14,7 @@ Answer::Answer(std::unique_ptr<Call> call, absl::Status outcome)
 Answer::Answer(Answer&& other) noexcept = default;
 Answer::~Answer() = default;
 
-Counted Answer::TakeInFlight() { return call_->TakeInFlight(); }
+Counted Answer::HandOver() { return call_->HandOver(); }
 
 void Answer::EncodeInto(core::MutableBytes buffer) const {
   call_->response().SerializeWithCachedSizesToArray(buffer.first(size_).data());

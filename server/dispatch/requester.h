@@ -40,9 +40,9 @@ class Answer {
   std::size_t size() const { return size_; }
   void EncodeInto(core::MutableBytes buffer) const;
 
-  // The call counts as in flight while this exists, so a transport keeps it until the reply is
-  // sent.
-  Counted TakeInFlight();
+  // Gives back the call's share, since the transport now counts the reply. The call is in flight
+  // while the result exists, so the transport keeps that until the reply has been sent.
+  Counted HandOver();
 
  private:
   std::unique_ptr<Call> call_;

@@ -45,15 +45,14 @@ bool Shares::Pool::Allows(Account::Kind kind, std::size_t held, std::size_t all)
   return kind == Account::Kind::kNamed && held <= floor && 2 * all <= 3 * limit + 2;
 }
 
-// An eighth of the limit is left as a margin, since each reply briefly coexists with its request.
+// As Allows, but with a margin, so that a caller at its share can still be given small replies. All
+// callers together then stay below 17/12 of the limit, which leaves room for the floors.
 bool Account::IsOverdrawn() const {
   const Shares::Pool& pool = shares_.PoolOf(Resource::kBytes);
-  const std::size_t own = held(Resource::kBytes), margin = pool.limit / 8;
-  if (own <= pool.floor) return false;
-  if (kind_ == Kind::kStrangers) return own > margin;
-  const std::size_t all = pool.total;
-  return !pool.Allows(kind_, own - std::min(own, margin), all - std::min(all, margin)) ||
-         (kind_ != Kind::kOperator && 3 * all > 5 * pool.limit);
+  const std::size_t own = held(Resource::kBytes);
+  if (own <= (kind_ == Kind::kOperator ? 4 : 1) * pool.floor) return false;
+  if (kind_ == Kind::kStrangers && own > pool.limit / 8) return true;
+  return own + 3 * pool.total > 4 * pool.limit + pool.limit / 4;
 }
 
 absl::Status Account::Refusal(Resource resource) const {

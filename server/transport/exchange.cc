@@ -138,13 +138,12 @@ void Exchange::Deliver(Answer answer) {
   const Connection::Sending sending(*connection_);
   self = std::move(self_while_answering_);
   Protocol* const protocol = connection_->protocol();
-  if (!answer.status().ok()) return End(answer.status(), answer.TakeInFlight());
+  if (!answer.status().ok()) return End(answer.status(), answer.HandOver());
   if (cancelled_ || ended_) return Cancel();
 
   Buffer response(connection_->account(), protocol->prefix_size() + answer.size(),
-                  answer.TakeInFlight());
+                  answer.HandOver());
   answer.EncodeInto(response.rest().subspan(protocol->prefix_size()));
-  const Answer done = std::move(answer);  // Gives back its share before the caller can ask again.
   ended_ = !streams_;
   protocol->Respond(*this, std::move(response), ended_);
 }

@@ -1,4 +1,4 @@
-"""One caller cannot take what all need, by either transport. test_shared_work.py has the store's."""
+"""One caller cannot take what all need, by either transport."""
 
 import contextlib
 import queue
@@ -135,7 +135,7 @@ def test_a_full_queue_keeps_nobody_else_waiting(daemon):
             create(pb.CreateKeyRequest(name=f"slow-{i}", algorithm="rsa-sign-4096"))
             for i in range(60)
         ]
-        assert reason_of(calls[-1].exception()) == "OVERLOADED"
+        wait_until(lambda: refusals(daemon, "background_queue") > 10)
         assert light.CreateKey(name="mine", algorithm="rsa-sign-2048").key.uid
         assert holds(daemon, f"user:{HOG}", "background_queue") > 20
         for call in calls:

@@ -1,4 +1,4 @@
-"""Each caller's rate, through the daemon. tests/server/access/rate_limiter_test.cc has the arithmetic."""
+"""Each caller's rate, through the daemon. rate_limiter_test.cc has the arithmetic."""
 
 import pytest
 

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import queue
-import select
+import selectors
 import socket
 import tempfile
 import threading
@@ -43,8 +43,11 @@ def dial_as(daemon: Daemon, user: int, groups: Sequence[int] = ()) -> socket.soc
 
 def _relay(listener: socket.socket, far: socket.socket) -> None:
     with listener, far, contextlib.suppress(OSError), listener.accept()[0] as near:
+        ready = selectors.PollSelector()
+        for end in (near, far):
+            ready.register(end, selectors.EVENT_READ)
         while True:
-            for source in select.select([near, far], [], [])[0]:
+            for (source, *_), _ in ready.select():
                 if not (data := source.recv(1 << 16)):
                     return
                 (far if source is near else near).sendall(data)

@@ -106,11 +106,9 @@ def _error_of(frame: Frame) -> FrameError:
 
 
 class _Answer(concurrent.futures.Future):
-    """It has no timer of its own, so a late call gets the daemon's verdict."""
-
     def __init__(self, link: _Link, path: str, request: bytes, timeout: Any, decode: Any) -> None:
         super().__init__()
-        self._link, self._decode = link, decode
+        self._link, self._decode, self._timeout = link, decode, timeout
         self._call = link.begin(CALL, path, request, timeout, self._take)
 
     def _take(self, frame: Frame) -> None:
@@ -124,7 +122,12 @@ class _Answer(concurrent.futures.Future):
         return True
 
     def code(self) -> grpc.StatusCode:
-        return error.code() if (error := self.exception()) else grpc.StatusCode.OK
+        """When the time is up it sends no CANCEL, so the daemon must go by the timeout."""
+        try:
+            error = self.exception(self._timeout)
+        except TimeoutError:
+            return grpc.StatusCode.DEADLINE_EXCEEDED
+        return error.code() if error else grpc.StatusCode.OK
 
 
 class _Stream:

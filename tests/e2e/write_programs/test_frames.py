@@ -1,6 +1,5 @@
 """The frames of docs/frames.md, and that the daemon treats them and gRPC alike."""
 
-import contextlib
 import random
 import re
 import socket
@@ -151,8 +150,7 @@ def test_answers_audit_and_metrics_do_not_differ_by_transport(new_daemon, monkey
     for transport in ("grpc", "frames"):
         monkeypatch.setattr(Client, "transport", transport)
         config = "[audit]\nuses = true\n" + rule("user:61001", ["k"], ["mac"])
-        with contextlib.closing(new_daemon(config).init().start()) as daemon:
-            histories.append(history_of_a_day(daemon))
+        histories.append(history_of_a_day(new_daemon(config).init().start()))
     answers, counts, logs = histories[0]
     assert len(answers) > 150 and len(counts) > 100 and all(logs)
     assert histories[1] == histories[0]
