@@ -8,16 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -205,50 +203,55 @@ func TestPipeline(t *testing.T) {
 	expect(t, errorOf(stream.Recv()), &mortise.Error{Code: codes.ResourceExhausted, Reason: "BATCH_TOO_LARGE"})
 }
 
-func TestOnlyACallThatChangesNothingIsSentAgain(t *testing.T) {
-	socket := filepath.Join(must(os.MkdirTemp("", "")), "a b%41?.sock")
-	defer os.RemoveAll(filepath.Dir(socket))
-	hsm := connectWith(t, mortise.Options{Address: "unix:" + socket, ReconnectTimeout: -1})
-	expect(t, hsm.CheckHealth(ctx), &mortise.Error{Code: codes.Unavailable, Reason: "NO_DAEMON"})
-
-	var calls atomic.Int32
-	server := grpc.NewServer(grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error {
-		if calls.Add(1) <= 2 {
-			return status.Error(codes.Unavailable, "as if the connection broke")
-		}
-		return status.Error(codes.NotFound, "answered")
-	}))
-	go server.Serve(must(net.Listen("unix", socket)))
-	defer server.Stop()
-	hsm = connectWith(t, mortise.Options{Address: "unix:" + socket, ReconnectTimeout: time.Minute})
-	expect(t, errorOf(hsm.RotateKey(ctx, &v1.RotateKeyRequest{})), &mortise.Error{Code: codes.Unavailable, Reason: "OUTCOME_UNKNOWN"})
-	expect(t, errorOf(hsm.Sign(ctx, &v1.SignRequest{})), mortise.ErrNotFound)
-	if calls.Load() != 3 {
-		t.Errorf("%d calls", calls.Load())
+func inParallel(count int, work func(int)) {
+	var group sync.WaitGroup
+	group.Add(count)
+	for i := 0; i < count; i++ {
+		go func(i int) {
+			defer group.Done()
+			work(i)
+		}(i)
 	}
+	group.Wait()
 }
 
-func TestABatchIsSentAgainUnlessItStoresAKey(t *testing.T) {
-	socket := filepath.Join(must(os.MkdirTemp("", "")), "sock")
-	defer os.RemoveAll(filepath.Dir(socket))
-	var calls atomic.Int32
-	server := grpc.NewServer(grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error {
-		if calls.Add(1)%2 == 1 {
-			return status.Error(codes.Unavailable, "as if the connection broke")
+func TestACrowdOfGoroutines(t *testing.T) {
+	hsm := connect(t)
+	key := newKey(hsm, "hmac-sha256")
+	inParallel(3000, func(i int) {
+		message := []byte(fmt.Sprint(i))
+		mac := must(hsm.Mac(ctx, &v1.MacRequest{Key: key, Message: message})).Mac
+		expect(t, errorOf(hsm.VerifyMac(ctx, &v1.VerifyMacRequest{Key: key, Message: message, Mac: mac})), nil)
+	})
+}
+
+// The end-to-end test gives the daemon fewer places than this.
+func TestStreamsWaitForAPlace(t *testing.T) {
+	hsm := connect(t)
+	mac := &v1.Operation{Request: &v1.Operation_Mac{Mac: &v1.MacRequest{Key: newKey(hsm, "hmac-sha256")}}}
+	inParallel(8, func(int) {
+		stream, request := must(hsm.Pipeline(ctx)), &v1.PipelineRequest{}
+		for size := 1; size < 20; size++ {
+			request.Operations = append(request.Operations, mac)
+			expect(t, stream.Send(request), nil)
 		}
-		return status.Error(codes.NotFound, "answered")
-	}))
-	go server.Serve(must(net.Listen("unix", socket)))
-	defer server.Stop()
-	hsm := connectWith(t, mortise.Options{Address: "unix:" + socket, ReconnectTimeout: time.Minute})
-	agree := &v1.AgreeRequest{}
-	batch := &v1.BatchRequest{Operations: []*v1.Operation{{Request: &v1.Operation_Agree{Agree: agree}}}}
-	expect(t, errorOf(hsm.Batch(ctx, batch)), mortise.ErrNotFound)
-	agree.StoreAs = "derived"
-	expect(t, errorOf(hsm.Batch(ctx, batch)), &mortise.Error{Code: codes.Unavailable, Reason: "OUTCOME_UNKNOWN"})
+		expect(t, stream.CloseSend(), nil)
+		for size := 1; size < 20; size++ {
+			if results := must(stream.Recv()).Results; len(results) != size {
+				t.Errorf("%d results for %d operations", len(results), size)
+			}
+		}
+		expect(t, errorOf(stream.Recv()), io.EOF)
+	})
+}
+
+func TestNoDaemon(t *testing.T) {
+	hsm := connectWith(t, mortise.Options{Address: "unix:missing.sock", ReconnectTimeout: -1})
+	expect(t, hsm.CheckHealth(ctx), &mortise.Error{Code: codes.Unavailable, Reason: "NO_DAEMON"})
 }
 
 func TestBadOptions(t *testing.T) {
+	t.Setenv("MORTISE_SERVER_CA", "")
 	for address, advice := range map[string]string{
 		"/run/mortise.sock":                "neither",
 		"unix:":                            "neither",

@@ -1,19 +1,10 @@
 package mortise
 
 import (
-	"context"
 	"net"
 	"os"
 	"strconv"
-	"strings"
 	"time"
-
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/backoff"
-	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/resolver"
-	"google.golang.org/grpc/resolver/manual"
 )
 
 // Options say where the daemon is, and how long to wait for it. A field that is not set comes from
@@ -37,8 +28,6 @@ type Options struct {
 	ReconnectTimeout time.Duration
 }
 
-const longestSocketPath = 107
-
 func setIfZero[T comparable](field *T, value T) {
 	var zero T
 	if *field == zero {
@@ -57,65 +46,6 @@ func (o Options) withDefaults() Options {
 	setIfZero(&o.SlowTimeout, 10*time.Minute)
 	setIfZero(&o.ReconnectTimeout, 5*time.Second)
 	return o
-}
-
-func (c *Client) dial() (err error) {
-	o := c.options
-	network, address, authority := "unix", strings.TrimPrefix(o.Address, "unix:"), "localhost"
-	security := insecure.NewCredentials()
-	if address == o.Address || address == "" {
-		if authority, err = o.tlsServerName(); err != nil {
-			return err
-		}
-		if c.files, err = newTLSFiles(o); err != nil {
-			return err
-		}
-		network, security = "tcp", c.files
-	} else if len(address) > longestSocketPath {
-		return invalidf("the socket's path is longer than %d bytes: make a link to %s",
-			longestSocketPath, address)
-	}
-	// With a dialer of our own, gRPC neither parses the address as a URL nor looks for a proxy.
-	c.resolver = manual.NewBuilderWithScheme("mortise")
-	c.resolver.InitialState(c.unusedAddress())
-	c.connection, err = grpc.NewClient("mortise:///mortised",
-		grpc.WithResolvers(c.resolver),
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			connection, err := new(net.Dialer).DialContext(ctx, network, address)
-			c.lastDial.Store(&err)
-			return connection, err
-		}),
-		grpc.WithAuthority(authority),
-		grpc.WithTransportCredentials(security),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)),
-		// The daemon takes a ping every 5 s.
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{
-			Time: 10 * time.Second, Timeout: o.pingTimeout(), PermitWithoutStream: true,
-		}),
-		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: pause, Multiplier: 2, MaxDelay: 5 * pause},
-			MinConnectTimeout: o.Timeout,
-		}))
-	return err
-}
-
-// On a slow link a ping waits behind a large request, so it gets as long as a call does.
-func (o Options) pingTimeout() time.Duration {
-	const shortest, longest = 10 * time.Second, 30 * time.Second
-	switch {
-	case o.Timeout < shortest:
-		return shortest
-	case o.Timeout > longest:
-		return longest
-	}
-	return o.Timeout
-}
-
-// unusedAddress means nothing to our dialer. Given it, gRPC makes a new connection, and lets the
-// calls on the old one finish.
-func (c *Client) unusedAddress() resolver.State {
-	name := "mortised-" + strconv.FormatUint(c.addresses.Add(1), 10)
-	return resolver.State{Addresses: []resolver.Address{{Addr: name}}}
 }
 
 func (o Options) tlsServerName() (string, error) {

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
+from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
 from grpc_tools import protoc
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
@@ -25,13 +25,13 @@ PROTOS = HERE / "proto" if (HERE / "proto").is_dir() else HERE.parents[1] / "pro
 BANNER = "# Written by generate.py. Do not edit.\n"
 IMPORTS = """
 import datetime
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping
 from typing import Any
 
 from google.protobuf import duration_pb2, field_mask_pb2, timestamp_pb2
 
 from mortise import v1
-from mortise._messages import Bytes, build
+from mortise._messages import Bytes, Method, accepted, as_bytes, too_many
 from mortise._senders import AsyncSender, BatchSender, Pending, Sender
 """
 SCALARS = {
@@ -143,18 +143,45 @@ def parameter(field: Any) -> str:
     return f"{name}_" if keyword.iskeyword(name) or name in ("self", "timeout") else name
 
 
-def signature(request: Descriptor, *, timeout: bool, omit: str = "") -> tuple[str, str]:
-    """A method's parameters, of which only the first may be positional, and their request."""
+def argument(field: Any) -> str:
+    """An expression for a field's value. It calls no function in the usual case, to save time."""
+    name = parameter(field)
+    match field.message_type.name if field.message_type else "":
+        case "KeyRef":
+            return f"{{'name': {name}}} if isinstance({name}, str) else {name}"
+        case "FieldMask":
+            return f"{{'paths': {name}}} if isinstance({name}, list) else {name}"
+    if field.type != field.TYPE_BYTES or is_repeated(field):
+        return name
+    return f"{name} if {name} is None or type({name}) is bytes else as_bytes({name!r}, {name})"
+
+
+def signature(method: MethodDescriptor, *, timeout: bool, omit: str = "") -> tuple[str, list[str]]:
+    """A method's parameters, of which only the first may be positional, and the lines that make
+    `_request` of them."""
+    request = method.input_type
     fields = [field for field in request.fields if field.name != omit]
     declared = [f"{parameter(field)}: {field_type(field)} | None = None" for field in fields]
     positional, named = declared[:1], declared[1:] + ["timeout: float | None = None"] * timeout
     parameters = ", ".join(["self", *positional, *["*"] * bool(named), *named])
-    values = ", ".join(f"{field.name!r}: {parameter(field)}" for field in fields)
-    return parameters, f"build(v1.{request.name}, {{{values}}})"
+    lines = []
+    for choice in request.oneofs:
+        if len(names := [parameter(field) for field in choice.fields]) > 1:
+            lines += [
+                f"if {' + '.join(f'({name} is not None)' for name in names)} > 1:",
+                f"    raise too_many({', '.join(f'{name}={name}' for name in names)})",
+            ]
+    values = [
+        f"**{{{field.name!r}: {argument(field)}}}"
+        if keyword.iskeyword(field.name)
+        else f"{field.name}={argument(field)}"
+        for field in fields
+    ]
+    return parameters, [*lines, f"_request = _new_{request.name}({', '.join(values)})"]
 
 
-def path_of(method: MethodDescriptor) -> str:
-    return repr(f"/{method.containing_service.full_name}/{method.name}")
+def constant(method: MethodDescriptor) -> str:
+    return snake_case(method.name).upper()
 
 
 def function(header: str, docstring: str, *body: str) -> str:
@@ -163,7 +190,7 @@ def function(header: str, docstring: str, *body: str) -> str:
 
 def client_methods(api: Api, method: MethodDescriptor, asynchronous: bool) -> Iterator[str]:
     name, about = snake_case(method.name), api.docstring(method)
-    path = path_of(method)
+    call = constant(method)
     request, response = method.input_type, f"v1.{method.output_type.name}"
     define, wait = ("async def", "await ") if asynchronous else ("def", "")
 
@@ -176,41 +203,45 @@ def client_methods(api: Api, method: MethodDescriptor, asynchronous: bool) -> It
         yield function(
             f"def {name}(self, requests: {source}, *, timeout: float | None = None) -> {results}",
             about,
-            f"return self._stream({path}, requests, {response}, timeout)",
+            f"return self._stream({call}, requests, timeout)",
         )
         return
 
-    parameters, built = signature(request, timeout=True)
+    parameters, built = signature(method, timeout=True)
+    result = f"{wait}self._call({call}, _request, timeout)"
+    may_refuse = {"valid", "verdict"} & set(method.output_type.fields_by_name)
     yield function(
         f"{define} {name}({parameters}) -> {response}",
         about,
-        f"return {wait}self._call({path}, {built}, {response}, timeout)",
+        *built,
+        f"return accepted({result})" if may_refuse else f"return {result}",
     )
     if name.startswith("list_") and "page_token" in request.fields_by_name:
         items: Any = next(filter(is_repeated, method.output_type.fields))
-        parameters, built = signature(request, timeout=True, omit="page_token")
+        parameters, built = signature(method, timeout=True, omit="page_token")
         item = qualified(items.message_type.full_name)
         yield function(
             f"{define} {name.replace('list_', 'list_all_')}({parameters}) -> list[{item}]",
             repr(f"What all the pages of {name} hold."),
-            f"request = {built}",
+            *built,
             f"found: list[{item}] = []",
             "while True:",
-            f"    page = {wait}self._call({path}, request, {response}, timeout)",
+            f"    page = {result}",
             f"    found += page.{items.name}",
             "    if not page.next_page_token:",
             "        return found",
-            "    request.page_token = page.next_page_token",
+            "    _request.page_token = page.next_page_token",
         )
 
 
 def batch_methods(api: Api) -> Iterator[str]:
     for name, method in api.operations():
-        parameters, built = signature(method.input_type, timeout=False)
+        parameters, built = signature(method, timeout=False)
         yield function(
             f"def {name}({parameters}) -> Pending[v1.{method.output_type.name}]",
             api.docstring(method),
-            f"return self._add(v1.Operation({name}={built}))",
+            *built,
+            f"return self._add(v1.Operation({name}=_request))",
         )
 
 
@@ -229,13 +260,16 @@ def repeatable(api: Api, method: MethodDescriptor, request: str) -> str:
     return f"not {request}.{options.retry_unless}" if options.retry_unless else "True"
 
 
-def retry_rules(api: Api) -> Iterator[str]:
-    slow = [path_of(method) for method in api.methods() if api.options(method).slow]
-    yield f"\nSLOW = {{{', '.join(slow)}}}\n"
-    yield "REPEATABLE: dict[str, Callable[[Any], bool]] = {\n"
+def constants(api: Api) -> Iterator[str]:
     for method in api.methods():
-        yield f"    {path_of(method)}: lambda request: {repeatable(api, method, 'request')},\n"
-    yield "}\n"
+        path = f"/{method.containing_service.full_name}/{method.name}"
+        rule = repeatable(api, method, "request")
+        if rule not in ("True", "False"):
+            rule = f"lambda request: {rule}"
+        declared = f"slow={api.options(method).slow}, repeatable={rule}"
+        yield f"\n{constant(method)} = Method({path!r}, v1.{method.output_type.name}, {declared})\n"
+        # Untyped, since protoc's stubs name fewer kinds of argument than a constructor takes.
+        yield f"_new_{method.input_type.name}: Any = v1.{method.input_type.name}\n"
 
 
 def compile_protos() -> Api:
@@ -252,7 +286,7 @@ def compile_protos() -> Api:
 
 def generate() -> None:
     api = compile_protos()
-    text = [BANNER, IMPORTS, *retry_rules(api)]
+    text = [BANNER, IMPORTS, *constants(api)]
     for kind in ("", "Async"):
         text.append(f"\n\nclass {kind}Calls({kind}Sender):")
         for method in api.methods():

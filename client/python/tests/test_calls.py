@@ -24,16 +24,16 @@ UNARY_CALLS = [
 class Blocking:
     """An AsyncClient that one test can drive as it drives a Client."""
 
-    def __init__(self, runner):
+    def __init__(self, runner, options=None, client=None):
         async def create():
-            return mortise.AsyncClient(mortise.Options(timeout=120))
+            return mortise.AsyncClient(options)
 
         self._run = runner.run
-        self._client = runner.run(create())
+        self.client = client or runner.run(create())
 
     def __getattr__(self, name):
         async def call(*arguments, **named):
-            result = getattr(self._client, name)(*arguments, **named)
+            result = getattr(self.client, name)(*arguments, **named)
             return [r async for r in result] if inspect.isasyncgen(result) else await result
 
         return lambda *arguments, **named: self._run(call(*arguments, **named))
@@ -45,14 +45,17 @@ def either(request, hsm):
         yield hsm
         return
     with asyncio.Runner() as runner:
-        client = Blocking(runner)
+        client = Blocking(runner, hsm.options)
         yield client
         client.close()
 
 
 def test_every_call_reaches_the_daemon(either, monkeypatch):
     """The daemon refuses an unknown field only once it has found the call."""
-    monkeypatch.setattr(_calls, "build", lambda kind, _: kind.FromString(b"\xf8\x7f\x01"))
+    for name, kind in list(vars(_calls).items()):
+        if name.startswith("_new_"):
+            unknown = kind.FromString(b"\xf8\x7f\x01")
+            monkeypatch.setattr(_calls, name, lambda request=unknown, **_: request)
     reasons = {}
     for name in UNARY_CALLS:
         with pytest.raises(mortise.Error) as caught:
@@ -148,44 +151,53 @@ def test_a_pipeline(either, new_key):
         list(either.pipeline(requests(1, "the caller's own fault")))
 
 
-def test_only_a_call_that_changes_nothing_is_sent_again():
-    calls = []
+def test_a_crowd_of_threads_and_of_tasks(hsm, new_key):
+    key, messages = new_key("hmac-sha256"), [b"%d" % i for i in range(2000)]
 
-    def answer(request, context):
-        calls.append(request)
-        broken = len(calls) <= 2
-        context.abort(grpc.StatusCode.UNAVAILABLE if broken else grpc.StatusCode.NOT_FOUND, "")
+    async def main():
+        async with mortise.AsyncClient(hsm.options) as client:
+            return await asyncio.gather(*(client.mac(key, message=each) for each in messages))
 
-    class Everything(grpc.GenericRpcHandler):
-        def service(self, details):
-            return grpc.unary_unary_rpc_method_handler(answer)
+    with ThreadPoolExecutor(400) as pool:
+        macs = [each.mac for each in pool.map(lambda each: hsm.mac(key, message=each), messages)]
+    assert len(set(macs)) == len(messages)
+    assert [each.mac for each in asyncio.run(main())] == macs
 
+
+def test_streams_wait_for_a_place(hsm, new_key):
+    """The end-to-end test gives the daemon fewer places than this."""
+    mac = v1.Operation(mac={"key": {"name": new_key("hmac-sha256")}})
+    requests = [v1.PipelineRequest(operations=[mac] * size) for size in range(1, 20)]
+
+    async def requests_as_they_come():
+        for request in requests:
+            await asyncio.sleep(0)
+            yield request
+
+    async def main():
+        async def sizes():
+            return [len(each.results) async for each in client.pipeline(requests_as_they_come())]
+
+        async with mortise.AsyncClient(hsm.options) as client:
+            return await asyncio.gather(*(sizes() for _ in range(8)))
+
+    with ThreadPoolExecutor(8) as pool:
+        found = pool.map(lambda _: [len(each.results) for each in hsm.pipeline(requests)], range(8))
+    assert [*found, *asyncio.run(main())] == [list(range(1, 20))] * 16
+
+
+def test_no_daemon():
     with tempfile.TemporaryDirectory() as folder:
-        address = f"unix:{folder}/a b%41?.sock"
-        impatient = mortise.Client(mortise.Options(address=address, reconnect_timeout=0))
-        with impatient, pytest.raises(mortise.Unavailable, match="no daemon answers"):
-            impatient.check_health()
-
-        server = grpc.server(ThreadPoolExecutor(1), [Everything()])
-        server.add_insecure_port(f"unix:{folder}/plain")
-        Path(address.removeprefix("unix:")).symlink_to("plain")
-        server.start()
-        with mortise.Client(mortise.Options(address=address, reconnect_timeout=60)) as client:
-            with pytest.raises(mortise.Unavailable) as caught:
-                client.rotate_key("a")
-            assert caught.value.reason == "OUTCOME_UNKNOWN"
-            with pytest.raises(mortise.NotFound):
-                client.sign("a")
-        server.stop(None).wait()
-    assert len(calls) == 3
+        client = mortise.Client(mortise.Options(address=f"unix:{folder}/sock", reconnect_timeout=0))
+        with client, pytest.raises(mortise.Unavailable, match="no daemon answers"):
+            client.check_health()
 
 
 @pytest.mark.parametrize("store_as", ["", "derived"])
 def test_a_call_that_stores_a_key_is_not_repeatable(store_as):
     agree = v1.AgreeRequest(store_as=store_as)
     batch = v1.BatchRequest(operations=[{"sign": {}}, {"agree": agree}])
-    for name, request in (("Agree", agree), ("Batch", batch)):
-        assert _calls.REPEATABLE[f"/mortise.v1.CryptoService/{name}"](request) == (not store_as)
+    assert _calls.AGREE.repeatable(agree) == _calls.BATCH.repeatable(batch) == (not store_as)
 
 
 @pytest.mark.parametrize(
@@ -198,6 +210,7 @@ def test_a_call_that_stores_a_key_is_not_repeatable(store_as):
         ("unix:" + "a" * 108, "longer"),
     ],
 )
-def test_bad_addresses(address, advice):
+def test_bad_addresses(address, advice, monkeypatch):
+    monkeypatch.delenv("MORTISE_SERVER_CA", raising=False)
     with pytest.raises(mortise.InvalidArgument, match=advice):
         mortise.Client(mortise.Options(address=address))

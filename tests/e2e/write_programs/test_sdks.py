@@ -1,5 +1,6 @@
 """The Python and Go clients: their own suites, their examples, and projects that use them."""
 
+import re
 import sys
 import zipfile
 
@@ -7,9 +8,11 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_der_public_key
 
 from harness import pki, sdk
+from harness.access import rule
 from harness.programs import ROOT
 
 PYTHON, GO = ROOT / "client/python", ROOT / "client/go"
+PROMISES = ROOT / "tests/fixtures/names.txt"
 
 # Both print, for each line that they read, its signature or why there is none.
 PYTHON_SIGNER = """
@@ -100,8 +103,7 @@ def test_an_outside_project_signs_across_restarts(signer, daemon):
 
 
 def test_an_outside_project_signs_over_mutual_tls(signer, new_daemon):
-    rule = '[[rule]]\nidentities = ["cn:app"]\nkeys = ["device"]\nrights = ["sign"]\n'
-    daemon, ca = new_daemon(pki.TLS_CONFIG + rule), pki.Holder("ca")
+    daemon, ca = new_daemon(pki.TLS_CONFIG + rule("cn:app", ["device"], ["sign"])), pki.Holder("ca")
     pki.install_server_certificate(daemon, ca)
     app = pki.Holder("app", ca)
     files = {"ca.pem": ca.pem, "other.pem": pki.Holder("other").pem}
@@ -129,10 +131,40 @@ def test_an_outside_project_signs_over_mutual_tls(signer, new_daemon):
     assert "missing.pem" in sign(CLIENT_CERT="missing.pem")
 
 
-def test_the_python_suite(daemon):
+@pytest.fixture(params=["frames", "tls"])
+def narrow_daemon(request, new_daemon):
+    """The variables for a daemon with so few places that the suites' clients must back off."""
+    limits = "[limits]\nstreams = 4\ncalls_per_connection = 100\n"
+    if request.param == "frames":
+        return {"MORTISE_ADDRESS": new_daemon(limits).init().start().address}
+    rights = re.findall(r"^right (\S+)$", PROMISES.read_text(), re.MULTILINE)
+    daemon = new_daemon(limits + pki.TLS_CONFIG + rule("cn:app", ["*"], rights))
+    ca = pki.Holder("ca")
+    pki.install_server_certificate(daemon, ca)
+    app = pki.Holder("app", ca)
+    (daemon.folder / "ca.pem").write_bytes(ca.pem)
+    (daemon.folder / "app.pem").write_bytes(app.chain)
+    (daemon.folder / "app.key").write_bytes(app.private_bytes())
+    return {
+        "MORTISE_ADDRESS": daemon.init().start().tls_address,
+        "MORTISE_SERVER_CA": daemon.folder / "ca.pem",
+        "MORTISE_CLIENT_CERT": daemon.folder / "app.pem",
+        "MORTISE_CLIENT_KEY": daemon.folder / "app.key",
+    }
+
+
+def run_pytest(*files, **env):
     pytest_quietly = ["-m", "pytest", "--quiet", "-p", "no:cacheprovider"]
-    output = sdk.python(*pytest_quietly, "tests", cwd=PYTHON, MORTISE_ADDRESS=daemon.address)
+    output = sdk.python(*pytest_quietly, *files, cwd=PYTHON, **env)
     assert "skipped" not in output
+
+
+def test_the_python_calls(narrow_daemon):
+    run_pytest("tests/test_calls.py", **narrow_daemon)
+
+
+def test_the_rest_of_the_python_suite(daemon):
+    run_pytest("tests", "--ignore=tests/test_calls.py", MORTISE_ADDRESS=daemon.address)
 
 
 def test_the_python_examples_and_manual(daemon):
@@ -145,8 +177,8 @@ def test_the_python_examples_and_manual(daemon):
     assert printed.split() == ["NOT_VALID", "64", "KEY_NOT_FOUND", "True", "32"]
 
 
-def test_the_go_suite(daemon):
-    output = sdk.call("go", "test", "-count=1", "-v", ".", cwd=GO, MORTISE_ADDRESS=daemon.address)
+def test_the_go_suite(narrow_daemon):
+    output = sdk.call("go", "test", "-count=1", "-v", ".", cwd=GO, **narrow_daemon)
     assert "SKIP" not in output
 
 

@@ -1,14 +1,10 @@
 """Opens gRPC's channels, and chooses one for each try of a call."""
 
-import errno
-import os
 import re
-import socket
 import threading
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
-from urllib.parse import quote, unquote_to_bytes
 
 from mortise._tls import TlsFiles
 from mortise.errors import InvalidArgument
@@ -16,7 +12,6 @@ from mortise.options import Options
 
 C = TypeVar("C")
 
-_LONGEST_SOCKET_PATH = 107
 _ARGUMENTS: list[tuple[str, Any]] = [
     ("grpc.max_receive_message_length", 64 << 20),
     ("grpc.enable_http_proxy", 0),
@@ -34,9 +29,7 @@ class Channels(Generic[C]):
     new channel. The old one serves until the new one works or its own connection breaks: a daemon
     whose clock is behind may not take the renewal yet. Thread-safe."""
 
-    def __init__(
-        self, options: Options, insecure: Callable[..., C], secure: Callable[..., C]
-    ) -> None:
+    def __init__(self, options: Options, secure: Callable[..., C]) -> None:
         # On a slow link a ping waits behind a large request, so it gets as long as a call does.
         patience = int(1000 * min(max(options.timeout, 10), 30))
         self._arguments = [
@@ -45,17 +38,12 @@ class Channels(Generic[C]):
             ("grpc.http2.ping_timeout_ms", patience),
         ]
         self._secure = secure
-        self._files: TlsFiles | None = None
-        if re.fullmatch(r"unix:.+", options.address):
-            self._arguments.append(("grpc.default_authority", "localhost"))
-            self._target = _socket_target(options.address.removeprefix("unix:"))
-            self._newest = insecure(self._target, self._arguments)
-        else:
-            self._target = _tcp_target(options.address)
-            if options.server_name:
-                self._arguments.append(("grpc.ssl_target_name_override", options.server_name))
-            self._files = TlsFiles(options)
-            self._newest = secure(self._target, self._files.credentials(), self._arguments)
+        self.address = options.address
+        self._target = _tcp_target(options.address)
+        if options.server_name:
+            self._arguments.append(("grpc.ssl_target_name_override", options.server_name))
+        self._files: TlsFiles | None = TlsFiles(options)  # None once closed.
+        self._newest = secure(self._target, self._files.credentials(), self._arguments)
         self._lock = threading.Lock()
         self._working: C | None = None
         self._calls = Counter({self._newest: 0})  # In flight, on each open channel.
@@ -103,14 +91,6 @@ class Channels(Generic[C]):
         with self._lock:
             return failed is not self._newest or self._working is not None
 
-    def connect_errno(self, detail: str) -> int:
-        """Why no connection could be made, or 0 if that is not known. `detail` is gRPC's text."""
-        if not self._target.startswith("unix:"):
-            # Connecting again could block, and gRPC passes on only strerror's text.
-            return errno.ECONNREFUSED if os.strerror(errno.ECONNREFUSED) in detail else 0
-        with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as probe:
-            return probe.connect_ex(unquote_to_bytes(self._target.removeprefix("unix:")))
-
     def file_fault(self) -> InvalidArgument | None:
         files = self._files
         return files.fault if files else None
@@ -127,13 +107,3 @@ def _tcp_target(address: str) -> str:
     if not port or not 0 < int(port[1]) < 65536:
         raise InvalidArgument(f"the address {address!r} is neither unix:PATH nor HOST:PORT")
     return f"dns:///{address}"
-
-
-def _socket_target(path: str) -> str:
-    # The absolute path outlasts a change of folder, but only the given one may fit.
-    for form in (os.path.abspath(re.sub("^/+", "/", path)), path):
-        if len(os.fsencode(form)) <= _LONGEST_SOCKET_PATH:
-            return f"unix:{quote(os.fsencode(form))}"
-    raise InvalidArgument(
-        f"the socket's path is longer than {_LONGEST_SOCKET_PATH} bytes: make a link to {path}"
-    )

@@ -1,36 +1,53 @@
 """Building requests, and judging responses."""
 
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
-from google.protobuf.message import Message
+from google.protobuf.message import DecodeError, Message
+from grpc import StatusCode
 
 from mortise import v1
-from mortise.errors import InvalidArgument, LoginRefused, NotValid
+from mortise.errors import Error, InvalidArgument, LoginRefused, NotValid, error_for
 
 Bytes = bytes | bytearray | memoryview
 M = TypeVar("M", bound=Message)
+Reply = TypeVar("Reply", bound=Message, covariant=True)
 
 
-def build(kind: type[M], fields: Mapping[str, Any]) -> M:
-    """A request of the fields that are not None. A name may stand for a KeyRef."""
-    given = {name: value for name, value in fields.items() if value is not None}
-    for choice in kind.DESCRIPTOR.oneofs:
-        chosen = [field.name for field in choice.fields if field.name in given]
-        if len(chosen) > 1:  # protobuf would silently keep the last.
-            raise InvalidArgument(f"give only one of {' and '.join(chosen)}", "INVALID_ARGUMENT")
-    for name, value in given.items():
-        field = kind.DESCRIPTOR.fields_by_name[name]
-        expected = field.message_type.name if field.message_type else ""
-        if expected == "KeyRef" and isinstance(value, str):
-            given[name] = {"name": value}
-        elif expected == "FieldMask" and isinstance(value, list):
-            given[name] = {"paths": value}
-        elif isinstance(value, bytearray | memoryview):
-            given[name] = bytes(value)
-        elif isinstance(value, str) and field.type == field.TYPE_BYTES:
-            raise TypeError(f"{name} must be bytes, not str")
-    return kind(**given)
+class Method(Generic[Reply]):
+    """A call of the API, with what its options declare."""
+
+    def __init__(
+        self, path: str, reply: type[Reply], *, slow: bool, repeatable: bool | Callable[[Any], bool]
+    ) -> None:
+        self.path = path
+        self.name = path.encode()
+        self.from_string = reply.FromString
+        self.slow = slow
+        self.repeatable = repeatable
+        # Whether its default timeout is the short one, or None if that depends on the request.
+        self.quick = False if slow else repeatable if isinstance(repeatable, bool) else None
+
+    def parse(self, reply: bytes) -> Reply:
+        try:
+            return self.from_string(reply)
+        except DecodeError:
+            raise self.malformed_reply() from None
+
+    def malformed_reply(self) -> Error:
+        return error_for(StatusCode.INTERNAL, f"the reply to {self.path} is malformed", "")
+
+
+def as_bytes(name: str, value: object) -> object:
+    if isinstance(value, str):
+        raise TypeError(f"{name} must be bytes, not str")
+    return bytes(value) if isinstance(value, bytearray | memoryview) else value
+
+
+def too_many(**choices: object) -> Error:
+    """For several fields of a oneof, of which protobuf would silently keep the last."""
+    chosen = " and ".join(name for name, value in choices.items() if value is not None)
+    return InvalidArgument(f"give only one of {chosen}", "INVALID_ARGUMENT")
 
 
 def accepted(response: M) -> M:

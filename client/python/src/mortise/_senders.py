@@ -8,10 +8,8 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from mortise import v1
-from mortise._messages import M, accepted
-from mortise.errors import error_for
-
-_CODES = {code.value[0]: code for code in StatusCode}
+from mortise._messages import M, Method, accepted
+from mortise.errors import CODES, error_for
 
 
 class Pending(Generic[M]):
@@ -32,31 +30,28 @@ class Pending(Generic[M]):
         if kind and self._result.WhichOneof("response") == kind:
             return accepted(cast(M, getattr(self._result, kind)))
         error = self._result.error
-        raise error_for(_CODES.get(error.code, StatusCode.UNKNOWN), error.message, error.reason)
+        raise error_for(CODES.get(error.code, StatusCode.UNKNOWN), error.message, error.reason)
 
 
 class Sender(ABC):
     @abstractmethod
-    def _call(self, path: str, request: Message, reply: type[M], timeout: float | None) -> M: ...
+    def _call(self, method: Method[M], request: Message, timeout: float | None) -> M: ...
 
     @abstractmethod
     def _stream(
-        self, path: str, requests: Iterable[Message], reply: type[M], timeout: float | None
+        self, method: Method[M], requests: Iterable[Message], timeout: float | None
     ) -> Iterator[M]: ...
 
 
 class AsyncSender(ABC):
     @abstractmethod
-    async def _call(
-        self, path: str, request: Message, reply: type[M], timeout: float | None
-    ) -> M: ...
+    async def _call(self, method: Method[M], request: Message, timeout: float | None) -> M: ...
 
     @abstractmethod
     def _stream(
         self,
-        path: str,
+        method: Method[M],
         requests: Iterable[Message] | AsyncIterable[Message],
-        reply: type[M],
         timeout: float | None,
     ) -> AsyncIterator[M]: ...
 

@@ -1,18 +1,22 @@
 """The client for asyncio."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
-from typing import Any, Self
+from typing import Self
 
-import grpc
-import grpc.aio
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
 
-from mortise._attempts import HEALTH_CHECK, Attempts, require_serving, was_answered
+from mortise._attempts import HEALTH_CHECK, Attempts, require_serving
+from mortise._backlog import AsyncBacklog
 from mortise._calls import AsyncCalls
-from mortise._channels import Channels
-from mortise._messages import M, accepted
+from mortise._frames import socket_path
+from mortise._grpc import AsyncGrpc
+from mortise._messages import M, Method
+from mortise._multiplex import AsyncFrames
 from mortise.batch import Batch
+from mortise.errors import Error
 from mortise.options import Options
 
 
@@ -20,12 +24,12 @@ class AsyncClient(AsyncCalls):
     """Client, with coroutines. Create it in the event loop that will use it."""
 
     def __init__(self, options: Options | None = None) -> None:
-        self.options = options or Options()
-        self._channels = Channels(self.options, grpc.aio.insecure_channel, grpc.aio.secure_channel)
+        self.options = options = options or Options()
+        path = socket_path(options.address)
+        self._transport = AsyncFrames(options.address, path) if path else AsyncGrpc(options)
 
     async def close(self) -> None:
-        for channel in self._channels.close():
-            await channel.close()
+        await self._transport.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -35,65 +39,41 @@ class AsyncClient(AsyncCalls):
 
     async def check_health(self, *, timeout: float | None = None) -> None:
         """Raises unless the daemon is serving."""
-        require_serving(await self._call(*HEALTH_CHECK, timeout))
+        require_serving(await self._call(HEALTH_CHECK, Empty(), timeout))
 
     async def run(self, batch: Batch, *, timeout: float | None = None) -> None:
         """Sends the operations that have no result yet, in as few calls as the limits allow."""
         for part in batch._unanswered():
             part.settle(await self.batch(part.operations(), timeout=timeout))
 
-    async def _call(self, path: str, request: Message, reply: type[M], timeout: float | None) -> M:
-        attempts = Attempts(self.options, self._channels, path, timeout, request)
-        channel = None
+    async def _call(self, method: Method[M], request: Message, timeout: float | None) -> M:
+        attempts = Attempts(self.options, method, request, timeout)
+        payload = request.SerializeToString()
         while True:
-            channel, answered = self._channels.take(failed=channel), None
             try:
-                send: Any = channel.unary_unary(path, None, reply.FromString)
-                response: M = await send(request.SerializeToString(), timeout=attempts.time_left())
-                answered = True
-                return accepted(response)
-            except grpc.RpcError as error:
-                failure, answered = error, was_answered(error)
-            finally:
-                await self._give_back(channel, answered)
-            await asyncio.sleep(attempts.pause_after(failure, channel))
-
-    async def _give_back(self, channel: grpc.aio.Channel, answered: bool | None) -> None:
-        for spare in self._channels.give_back(channel, answered):
-            await spare.close()
+                return method.parse(await self._transport.call(method, payload, attempts))
+            except Error as error:
+                await asyncio.sleep(attempts.pause_after(error))
 
     async def _stream(
         self,
-        path: str,
+        method: Method[M],
         requests: Iterable[Message] | AsyncIterable[Message],
-        reply: type[M],
         timeout: float | None,
     ) -> AsyncIterator[M]:
-        await self._call(*HEALTH_CHECK, timeout)  # Waits for a daemon that is restarting.
-        faults: list[Exception] = []
-
-        # gRPC reads this in a task of its own, where it would only log an exception.
-        async def serialised() -> AsyncIterator[bytes]:
-            try:
-                if isinstance(requests, AsyncIterable):
-                    async for request in requests:
-                        yield request.SerializeToString()
-                else:
-                    for request in requests:
-                        yield request.SerializeToString()
-            except Exception as fault:
-                faults.append(fault)
-
-        channel = self._channels.take_working()
-        send: Any = channel.stream_stream(path, None, reply.FromString)
-        call = send(serialised(), timeout=timeout)
-        try:
-            async for response in call:
-                yield response
-        except grpc.RpcError as failure:
-            raise Attempts(self.options, self._channels, path, timeout).translate(failure) from None
-        finally:
-            call.cancel()
-            await self._give_back(channel, None)
-        if faults:
-            raise faults[0]
+        attempts = Attempts(self.options, method, None, timeout)
+        with contextlib.closing(AsyncBacklog(requests)) as backlog:
+            while True:
+                left = None if timeout is None else attempts.time_left()
+                replies = self._transport.stream(method, backlog.unanswered(), attempts, left)
+                try:
+                    async with contextlib.aclosing(replies):
+                        async for reply in replies:
+                            backlog.note_answer()
+                            attempts.note_answer(timeout)
+                            yield method.parse(reply)
+                    break
+                except Error as error:
+                    await asyncio.sleep(attempts.pause_after(error))
+        if backlog.fault:
+            raise backlog.fault

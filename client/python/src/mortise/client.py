@@ -1,31 +1,59 @@
 """The blocking client."""
 
-import time
+import contextlib
+import struct
+import weakref
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from os import getpid
+from time import monotonic, sleep
+from typing import Self
 
-import grpc
-from google.protobuf.message import Message
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.message import DecodeError, Message
 
-from mortise._attempts import HEALTH_CHECK, Attempts, require_serving, was_answered
+from mortise._attempts import HEALTH_CHECK, Attempts, require_serving
+from mortise._backlog import Backlog
 from mortise._calls import Calls
-from mortise._channels import Channels
-from mortise._messages import M, accepted
+from mortise._frames import CALL, HEADER, LONGEST_TIMEOUT_MS, RESULT, SEND_FLAGS, socket_path
+from mortise._grpc import Grpc
+from mortise._lines import FIRST_WAIT, Frames
+from mortise._messages import M, Method
 from mortise.batch import Batch
+from mortise.errors import Error
 from mortise.options import Options
+
+_pack_header = HEADER.pack
+# The header of a good RESULT for call 1, given its payload's length.
+_pack_success = struct.Struct(">I12s").pack
+_SUCCESS = HEADER.pack(0, 1, RESULT, 0, 0, 0)[4:]
+_LONGEST_TIMEOUT = LONGEST_TIMEOUT_MS // 1000
 
 
 class Client(Calls):
-    """One connection, for any number of threads. It is made at the first call, and again when it
-    breaks. Create it after a fork, not before."""
+    """Serves any number of threads. It connects at the first call, and again when a connection
+    breaks. On a Unix socket, a forked child may go on using it."""
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
-        self._channels = Channels(self.options, grpc.insecure_channel, grpc.secure_channel)
+        self._frames: Frames | None = None
+        if path := socket_path(self.options.address):
+            self._use(Frames(self.options.address, path))
+        else:
+            self._grpc = Grpc(self.options)
+
+    def _use(self, frames: Frames) -> Frames:
+        self._frames = frames
+        weakref.finalize(self, frames.close).atexit = False
+        return frames
+
+    def _transport(self) -> Frames | Grpc:
+        if (frames := self._frames) is None:
+            return self._grpc
+        # A server that forks in C may run no hook of Python's, so the process is asked each time.
+        return frames if frames.process == getpid() else self._use(frames.for_child())
 
     def close(self) -> None:
-        for channel in self._channels.close():
-            channel.close()
+        self._transport().close()
 
     def __enter__(self) -> Self:
         return self
@@ -35,56 +63,81 @@ class Client(Calls):
 
     def check_health(self, *, timeout: float | None = None) -> None:
         """Raises unless the daemon is serving."""
-        require_serving(self._call(*HEALTH_CHECK, timeout))
+        require_serving(self._call(HEALTH_CHECK, Empty(), timeout))
 
     def run(self, batch: Batch, *, timeout: float | None = None) -> None:
         """Sends the operations that have no result yet, in as few calls as the limits allow."""
         for part in batch._unanswered():
             part.settle(self.batch(part.operations(), timeout=timeout))
 
-    def _call(self, path: str, request: Message, reply: type[M], timeout: float | None) -> M:
-        attempts = Attempts(self.options, self._channels, path, timeout, request)
-        channel = None
-        while True:
-            channel, answered = self._channels.take(failed=channel), None
-            try:
-                send: Any = channel.unary_unary(path, None, reply.FromString)
-                response: M = send(request.SerializeToString(), timeout=attempts.time_left())
-                answered = True
-                return accepted(response)
-            except grpc.RpcError as error:
-                failure, answered = error, was_answered(error)
-            finally:
-                self._give_back(channel, answered)
-            time.sleep(attempts.pause_after(failure, channel))
+    def _call(self, method: Method[M], request: Message, timeout: float | None) -> M:
+        """The usual call, in as few steps as can be: an idle line, one write and one good read."""
+        frames = self._frames
+        if timeout is None and method.quick is not None:
+            timeout = self.options.timeout if method.quick else self.options.slow_timeout
+        payload = request.SerializeToString()
+        if (
+            frames is None
+            or timeout is None
+            or not FIRST_WAIT < timeout < _LONGEST_TIMEOUT
+            or frames.process != getpid()
+        ):
+            return self._persist(method, payload, Attempts(self.options, method, request, timeout))
+        name = method.name
+        unsent = _pack_header(len(payload), 1, CALL, 0, len(name), int(timeout * 1000))
+        unsent += name + payload
+        received = b""
+        began = monotonic()
+        try:
+            line = frames.idle.pop()
+        except IndexError:
+            return self._persist(method, payload, Attempts(self.options, method, request, timeout))
+        try:
+            unsent = unsent[line.send(unsent, SEND_FLAGS) :]
+            if not unsent:
+                received = line.recv(4096)
+                reply = received[16:]
+                if received[:16] == _pack_success(len(reply), _SUCCESS):
+                    response = method.from_string(reply)
+                    frames.idle.append(line)
+                    return response
+        except DecodeError:
+            pass  # Reported below.
+        except BaseException as cause:
+            # The socket's own errors have a number. Anything else is from a signal's handler.
+            if not isinstance(cause, OSError) or cause.errno is None:
+                frames.drop(line)
+                raise
 
-    def _give_back(self, channel: grpc.Channel, answered: bool | None) -> None:
-        for spare in self._channels.give_back(channel, answered):
-            spare.close()
+        attempts = Attempts(self.options, method, request, began + timeout - monotonic())
+        try:
+            return method.parse(frames.finish(line, unsent, received, attempts))
+        except Error as error:
+            sleep(attempts.pause_after(error))
+        return self._persist(method, payload, attempts)
+
+    def _persist(self, method: Method[M], payload: bytes, attempts: Attempts) -> M:
+        while True:
+            try:
+                return method.parse(self._transport().call(method, payload, attempts))
+            except Error as error:
+                sleep(attempts.pause_after(error))
 
     def _stream(
-        self, path: str, requests: Iterable[Message], reply: type[M], timeout: float | None
+        self, method: Method[M], requests: Iterable[Message], timeout: float | None
     ) -> Iterator[M]:
-        self._call(*HEALTH_CHECK, timeout)  # Waits for a daemon that is restarting.
-        faults: list[Exception] = []
-
-        # gRPC reads this in a thread of its own, where it would only log an exception.
-        def serialised() -> Iterator[bytes]:
+        attempts, backlog = Attempts(self.options, method, None, timeout), Backlog(requests)
+        while True:
+            left = None if timeout is None else attempts.time_left()
+            replies = self._transport().stream(method, backlog.unanswered(), attempts, left)
             try:
-                for request in requests:
-                    yield request.SerializeToString()
-            except Exception as fault:
-                faults.append(fault)
-
-        channel = self._channels.take_working()
-        send: Any = channel.stream_stream(path, None, reply.FromString)
-        call = send(serialised(), timeout=timeout)
-        try:
-            yield from call
-        except grpc.RpcError as failure:
-            raise Attempts(self.options, self._channels, path, timeout).translate(failure) from None
-        finally:
-            call.cancel()
-            self._give_back(channel, None)
-        if faults:
-            raise faults[0]
+                with contextlib.closing(replies):
+                    for reply in replies:
+                        backlog.note_answer()
+                        attempts.note_answer(timeout)
+                        yield method.parse(reply)
+                break
+            except Error as error:
+                sleep(attempts.pause_after(error))
+        if backlog.fault:
+            raise backlog.fault

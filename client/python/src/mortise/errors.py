@@ -77,6 +77,7 @@ class LoginRefused(Unauthenticated):
         self.identity = identity
 
 
+CODES = {code.value[0]: code for code in StatusCode}
 _CLASSES = {kind.code: kind for kind in Error.__subclasses__()}
 
 
