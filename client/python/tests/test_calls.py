@@ -4,6 +4,7 @@ import inspect
 import pickle
 import re
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -149,6 +150,30 @@ def test_a_pipeline(either, new_key):
         list(either.pipeline(requests(1025)))
     with pytest.raises(ValueError, match="the caller's own"):
         list(either.pipeline(requests(1, "the caller's own fault")))
+
+
+def test_no_answer_is_lost_to_a_later_failure(hsm, new_key):
+    """Or a stream that is opened again would repeat a request that has been done."""
+    mac = v1.Operation(mac={"key": {"name": new_key("hmac-sha256")}})
+    requests = [v1.PipelineRequest(operations=[mac] * size) for size in [1] * 9 + [1025] + [1] * 99]
+    answers = []
+
+    def read_slowly():
+        for answer in hsm.pipeline(requests):
+            answers.append(answer)
+            time.sleep(0.02)
+
+    async def await_slowly():
+        async with mortise.AsyncClient(hsm.options) as client:
+            async for answer in client.pipeline(requests):
+                answers.append(answer)
+                await asyncio.sleep(0.02)
+
+    for read in (read_slowly, lambda: asyncio.run(await_slowly())):
+        answers.clear()
+        with pytest.raises(mortise.ResourceExhausted) as caught:
+            read()
+        assert (len(answers), caught.value.reason) == (9, "BATCH_TOO_LARGE")
 
 
 def test_a_crowd_of_threads_and_of_tasks(hsm, new_key):

@@ -1,9 +1,11 @@
 """The transport over TCP: gRPC with mutual TLS."""
 
+import asyncio
+import contextlib
 import errno
 import os
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Generator, Iterator
 from typing import Any
 
 import grpc
@@ -97,6 +99,38 @@ class Grpc:
             self._give_back(channel, None)
 
 
+class _DaemonsVerdict:
+    """If a write fails because the daemon has ended the stream, grpc.aio puts INTERNAL in place of
+    the daemon's status, before or after that comes. This keeps the daemon's."""
+
+    def __init__(self, call: Any) -> None:
+        self._verdict: grpc.RpcError | None = None
+        self._known = asyncio.Event()
+        call.add_done_callback(self._note)
+
+    def _note(self, call: Any) -> None:
+        trailer = _at_once(call.trailing_metadata())
+        if trailer.get("mortise-reason"):
+            code, detail = _at_once(call.code()), _at_once(call.details())
+            self._verdict = grpc.aio.AioRpcError(code, grpc.aio.Metadata(), trailer, detail)
+            self._known.set()
+
+    async def behind(self, failure: Any) -> grpc.RpcError:
+        if failure.code() == StatusCode.INTERNAL:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._known.wait(), 1)
+        return self._verdict or failure
+
+
+def _at_once(question: Coroutine[Any, Any, Any]) -> Any:
+    """Asks a call that has ended, and so never waits, before its status can change."""
+    try:
+        question.send(None)
+    except StopIteration as answer:
+        return answer.value
+    raise RuntimeError("the call has not ended")
+
+
 class AsyncGrpc:
     def __init__(self, options: Options) -> None:
         self._channels: Channels[Any] = Channels(options, grpc.aio.secure_channel)
@@ -134,11 +168,12 @@ class AsyncGrpc:
             await self.call(HEALTH_CHECK, b"", attempts)  # Finds a channel that works.
         channel = self._channels.take_working()
         call = channel.stream_stream(method.path)(requests, timeout=timeout)
+        verdict = _DaemonsVerdict(call)
         try:
             async for response in call:
                 yield response
         except grpc.RpcError as failure:
-            raise _translate(failure, self._channels, attempts) from None
+            raise _translate(await verdict.behind(failure), self._channels, attempts) from None
         finally:
             call.cancel()
             await self._give_back(channel, None)
