@@ -20,7 +20,7 @@ constexpr std::size_t kHedgeBytes = 32;
 class BatchHedges final : public RandomSource {
  public:
   BatchHedges(RandomSource* random, std::size_t count) {
-    if (random == nullptr) return;
+    if (count == 0) return;
     unused_ = MutableBytes(bytes_).first(count * kHedgeBytes);
     random->Fill(unused_);
   }
@@ -53,10 +53,16 @@ ByteView Cut(const Curve& curve, ByteView digest) {
   for (int i = 0; i <= attempt; ++i) DrawScalar(curve.order, nonces, nonce);
 }
 
-// One batch. False if any r or s is zero.
-bool SignWithNonces(const EcPrivateKey& key, Span<const ByteView> digests, ByteView nonces,
+struct OneKey {
+  const EcPrivateKey& operator()(std::size_t /*index*/) const { return key; }
+  const EcPrivateKey& key;
+};
+
+// One batch, in which key_of(i) signs digests[i]. False if any r or s is zero.
+template <class KeyOf>
+bool SignWithNonces(KeyOf key_of, Span<const ByteView> digests, ByteView nonces,
                     MutableBytes signatures) {
-  const Curve& curve = key.curve();
+  const Curve& curve = key_of(0).curve();
   const SigningGroup& group = SigningGroup::Of(curve);
   Require(signatures.size() == 2 * nonces.size());
   Points commitments(digests.size() * curve.point_bytes());
@@ -70,7 +76,7 @@ bool SignWithNonces(const EcPrivateKey& key, Span<const ByteView> digests, ByteV
     const MutableBytes r = Item(signatures, 2 * i, curve.bytes);
     const MutableBytes s = Item(signatures, 2 * i + 1, curve.bytes);
     group.ReduceScalar(commitments.view().subspan(i * curve.point_bytes() + 1, curve.bytes), r);
-    group.MultiplyAddScalars(r, key.secret(), Cut(curve, digests[i]), numerator);
+    group.MultiplyAddScalars(r, key_of(i).secret(), Cut(curve, digests[i]), numerator);
     group.MultiplyAddScalars(numerator, Item(inverses.view(), i, curve.bytes), {}, s);
     all_sound &= !(AllZero(r) | AllZero(s)).Declassify();  // The signature is public.
   }
@@ -81,7 +87,7 @@ bool SignWithNonces(const EcPrivateKey& key, Span<const ByteView> digests, ByteV
 
 bool EcdsaSignWithNonce(const EcPrivateKey& key, ByteView digest, ByteView nonce,
                         MutableBytes signature) {
-  return SignWithNonces(key, {&digest, 1}, nonce, signature);
+  return SignWithNonces(OneKey{key}, {&digest, 1}, nonce, signature);
 }
 
 void EcdsaSign(const EcPrivateKey& key, HashId hash, ByteView digest, RandomSource* random,
@@ -90,7 +96,7 @@ void EcdsaSign(const EcPrivateKey& key, HashId hash, ByteView digest, RandomSour
   int attempt = 0;
   do {
     DrawNonce(key, hash, digest, random, attempt++, nonce);
-  } while (!SignWithNonces(key, {&digest, 1}, nonce, signature));
+  } while (!SignWithNonces(OneKey{key}, {&digest, 1}, nonce, signature));
 }
 
 void EcdsaSignBatch(const EcPrivateKey& key, HashId hash, Span<const ByteView> digests,
@@ -98,16 +104,37 @@ void EcdsaSignBatch(const EcPrivateKey& key, HashId hash, Span<const ByteView> d
   const std::size_t bytes = key.curve().bytes;
   Require(signatures.size() == digests.size() * 2 * bytes);
   InBatches(digests.size(), [&](std::size_t first, std::size_t count) {
+    EcdsaJob jobs[kMaxBatch];
+    for (std::size_t i = 0; i < count; ++i) jobs[i] = {&key, hash, digests[first + i]};
+    EcdsaSignEach({jobs, count}, random, signatures.subspan(first * 2 * bytes, count * 2 * bytes));
+  });
+}
+
+void EcdsaSignEach(Span<const EcdsaJob> jobs, RandomSource* random, MutableBytes signatures) {
+  if (jobs.empty()) return;
+  const Curve& curve = jobs[0].key->curve();
+  const std::size_t bytes = curve.bytes;
+  Require(signatures.size() == jobs.size() * 2 * bytes);
+  const auto hedged = [&](const EcdsaJob& job) { return random != nullptr && !job.deterministic; };
+  InBatches(jobs.size(), [&](std::size_t first, std::size_t count) {
+    const Span<const EcdsaJob> batch = jobs.subspan(first, count);
+    BatchHedges hedges(random, std::count_if(batch.begin(), batch.end(), hedged));
     Secret<Numbers> nonces = Numbers(count * bytes);
-    BatchHedges hedges(random, count);
+    ByteView digests[kMaxBatch];
     for (std::size_t i = 0; i < count; ++i) {
-      DrawNonce(key, hash, digests[first + i], random != nullptr ? &hedges : nullptr, 0,
+      const EcdsaJob& job = batch[i];
+      Require(&job.key->curve() == &curve);
+      digests[i] = job.digest;
+      DrawNonce(*job.key, job.hash, job.digest, hedged(job) ? &hedges : nullptr, 0,
                 Item(MutableBytes(nonces), i, bytes));
     }
+    const auto key_of = [&](std::size_t i) -> const EcPrivateKey& { return *batch[i].key; };
     const MutableBytes part = signatures.subspan(first * 2 * bytes, count * 2 * bytes);
-    if (SignWithNonces(key, digests.subspan(first, count), nonces, part)) return;
+    if (SignWithNonces(key_of, {digests, count}, nonces, part)) return;
     for (std::size_t i = 0; i < count; ++i) {
-      EcdsaSign(key, hash, digests[first + i], random, Item(part, i, 2 * bytes));
+      const EcdsaJob& job = batch[i];
+      EcdsaSign(*job.key, job.hash, job.digest, hedged(job) ? random : nullptr,
+                Item(part, i, 2 * bytes));
     }
   });
 }

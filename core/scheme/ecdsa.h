@@ -19,6 +19,15 @@ void EcdsaSign(const EcPrivateKey& key, HashId hash, ByteView digest, RandomSour
 void EcdsaSignBatch(const EcPrivateKey& key, HashId hash, Span<const ByteView> digests,
                     RandomSource* random, MutableBytes signatures);
 
+struct EcdsaJob {
+  const EcPrivateKey* key = nullptr;
+  HashId hash = HashId::kSha256;
+  ByteView digest;
+  bool deterministic = false;
+};
+// The same again, for keys that need only be on one curve.
+void EcdsaSignEach(Span<const EcdsaJob> jobs, RandomSource* random, MutableBytes signatures);
+
 // For known answers. The nonce is a scalar in [1, order); one that is used twice, or that can be
 // guessed even in part, gives away the key. False if r or s is zero.
 [[nodiscard]] bool EcdsaSignWithNonce(const EcPrivateKey& key, ByteView digest, ByteView nonce,

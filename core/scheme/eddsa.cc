@@ -155,30 +155,34 @@ std::optional<EddsaPrivateKey<Scheme>> EddsaPrivateKey<Scheme>::Decode(ByteView 
 }
 
 template <class Scheme>
-void EddsaPrivateKey<Scheme>::SignBatch(Span<const ByteView> messages, MutableBytes signatures,
-                                        const EddsaOptions& options) const {
+void EddsaPrivateKey<Scheme>::SignEach(Span<const EddsaPrivateKey* const> keys,
+                                       Span<const ByteView> messages, MutableBytes signatures,
+                                       const EddsaOptions& options) {
   using S = Steps<Scheme>;
   constexpr std::size_t kPointBytes = sizeof(typename S::Point);
   Require(signatures.size() == messages.size() * Scheme::kSignatureBytes);
-  const ByteView scalar = ByteView(expanded_).first(S::kBytes);
-  const ByteView prefix = ByteView(expanded_).last(Scheme::kKeyBytes);
+  Require(keys.size() == 1 || keys.size() == messages.size());
+  const auto key_of = [&](std::size_t index) { return keys[keys.size() == 1 ? 0 : index]; };
 
   InBatches(messages.size(), [&](std::size_t first, std::size_t count) {
     SecretArray<kMaxBatch * S::kBytes> room;
     const MutableBytes nonces = MutableBytes(room).first(count * S::kBytes);
     for (std::size_t i = 0; i < count; ++i) {
+      const ByteView prefix = ByteView(key_of(first + i)->expanded_).last(Scheme::kKeyBytes);
       Copy(S::HashToScalar(options, {prefix, messages[first + i]}), Item(nonces, i, S::kBytes));
     }
     BoundedBytes<kMaxBatch * kPointBytes> commitments(count * kPointBytes);
     S::group().MultiplyGenerator(nonces, commitments);
 
     for (std::size_t i = 0; i < count; ++i) {
+      const EddsaPrivateKey& key = *key_of(first + i);
+      const ByteView scalar = ByteView(key.expanded_).first(S::kBytes);
       const MutableBytes signature = Item(signatures, first + i, Scheme::kSignatureBytes);
       const MutableBytes r = signature.first(Scheme::kKeyBytes);
       const MutableBytes encoded_s = signature.last(Scheme::kKeyBytes);
       S::Compress(Item(commitments.view(), i, kPointBytes), r);
       const auto challenge =
-          S::HashToScalar(options, {r, public_key_.encoded(), messages[first + i]});
+          S::HashToScalar(options, {r, key.public_key_.encoded(), messages[first + i]});
       ByteArray<S::kBytes> s;
       S::group().MultiplyAddScalars(challenge, scalar, Item(nonces, i, S::kBytes), s);
       encoded_s[S::kLast] = 0;

@@ -69,7 +69,13 @@ class EddsaPrivateKey {
   }
   // The same for each message, with the inversions shared. The signatures lie end to end.
   void SignBatch(Span<const ByteView> messages, MutableBytes signatures,
-                 const EddsaOptions& options = {}) const;
+                 const EddsaOptions& options = {}) const {
+    const EddsaPrivateKey* const key = this;
+    SignEach({&key, 1}, messages, signatures, options);
+  }
+  // The same again, with a key for each message, or one for them all.
+  static void SignEach(Span<const EddsaPrivateKey* const> keys, Span<const ByteView> messages,
+                       MutableBytes signatures, const EddsaOptions& options = {});
 
  private:
   EddsaPrivateKey() = default;

@@ -33,18 +33,18 @@ class EcdsaKey final : public CurveMaterial<EcPair>,
     return absl::OkStatus();
   }
 
-  void SignMany(const SignOptions& options, core::Span<const SignInput> inputs,
-                core::Span<std::string* const> signatures) const override {
+  void SignMany(core::Span<const Job> jobs) const override {
     std::array<DigestBuffer, kMaxGroupSize> buffers;
-    std::array<core::ByteView, kMaxGroupSize> digests;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      digests[i] = inputs[i].Digest(options.hash, buffers.at(i));
+    std::array<core::EcdsaJob, kMaxGroupSize> each;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      const auto& [key, options, input, signature] = jobs[i];
+      each.at(i) = {&*static_cast<const EcdsaKey*>(key)->pair().private_key, options.hash,
+                    input.Digest(options.hash, buffers.at(i)), options.deterministic};
     }
-    core::BoundedBytes<kMaxGroupSize * 2 * core::kMaxFieldBytes> raw(inputs.size() * raw_bytes());
-    core::EcdsaSignBatch(*pair().private_key, options.hash, {digests.data(), inputs.size()},
-                         options.deterministic ? nullptr : &host::SystemRandom(), raw);
-    for (std::size_t i = 0; i < signatures.size(); ++i) {
-      Encode(options, core::Item(raw.view(), i, raw_bytes()), *signatures[i]);
+    core::BoundedBytes<kMaxGroupSize * 2 * core::kMaxFieldBytes> raw(jobs.size() * raw_bytes());
+    core::EcdsaSignEach({each.data(), jobs.size()}, &host::SystemRandom(), raw);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      Encode(jobs[i].options, core::Item(raw.view(), i, raw_bytes()), *jobs[i].signature);
     }
   }
 

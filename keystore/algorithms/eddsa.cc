@@ -45,15 +45,19 @@ class EddsaKey final : public CurveMaterial<EddsaPair<Scheme>>,
     return absl::OkStatus();
   }
 
-  void SignMany(const SignOptions& /*options*/, core::Span<const SignInput> inputs,
-                core::Span<std::string* const> signatures) const override {
+  void SignMany(core::Span<const Job> jobs) const override {
+    using PrivateKey = core::EddsaPrivateKey<Scheme>;
+    std::array<const PrivateKey*, kMaxGroupSize> keys{};
     std::array<core::ByteView, kMaxGroupSize> messages;
-    for (std::size_t i = 0; i < inputs.size(); ++i) messages.at(i) = inputs[i].bytes;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      keys.at(i) = &*static_cast<const EddsaKey*>(jobs[i].key)->pair().private_key;
+      messages[i] = jobs[i].input.bytes;
+    }
     constexpr std::size_t kBytes = Scheme::kSignatureBytes;
-    core::BoundedBytes<kMaxGroupSize * kBytes> all(inputs.size() * kBytes);
-    this->pair().private_key->SignBatch({messages.data(), inputs.size()}, all);
-    for (std::size_t i = 0; i < signatures.size(); ++i) {
-      signatures[i]->assign(core::AsText(core::Item(all.view(), i, kBytes)));
+    core::BoundedBytes<kMaxGroupSize * kBytes> all(jobs.size() * kBytes);
+    PrivateKey::SignEach({keys.data(), jobs.size()}, {messages.data(), jobs.size()}, all);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      jobs[i].signature->assign(core::AsText(core::Item(all.view(), i, kBytes)));
     }
   }
 

@@ -46,12 +46,6 @@ struct SignOptions {
   bool raw_encoding = false;
   bool pkcs1_padding = false;
   bool deterministic = false;
-
-  // Inputs are signed together only if their options are equal, so this names every member.
-  bool operator==(const SignOptions& other) const {
-    return hash == other.hash && sha1 == other.sha1 && raw_encoding == other.raw_encoding &&
-           pkcs1_padding == other.pkcs1_padding && deterministic == other.deterministic;
-  }
 };
 
 // A message, or its digest if the row has kDigestField.
@@ -75,12 +69,18 @@ struct Signer {
                             std::string& signature) const = 0;
 };
 
-// For a Signer that is faster on several inputs at once.
+// For a Signer that is faster on several inputs at once, even under different keys.
 struct GroupSigner {
+  struct Job {
+    const GroupSigner* key = nullptr;  // Of the same row as the key that is asked.
+    SignOptions options;
+    SignInput input;
+    std::string* signature = nullptr;
+  };
+
   static constexpr Operation kOperation = kSign;
   virtual ~GroupSigner() = default;
-  virtual void SignMany(const SignOptions& options, core::Span<const SignInput> inputs,
-                        core::Span<std::string* const> signatures) const = 0;
+  virtual void SignMany(core::Span<const Job> jobs) const = 0;
 };
 
 struct Verifier {

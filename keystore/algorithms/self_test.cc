@@ -30,9 +30,9 @@ Output Signature(const KeyMaterial& key, bool in_lanes) {
   if (in_lanes) {
     ASSIGN_OR_RETURN(const GroupSigner* group, key.As<GroupSigner>());
     std::array<std::string, kLanes> signatures;
-    std::array<std::string*, kLanes> places;
-    for (std::size_t i = 0; i < kLanes; ++i) places[i] = &signatures[i];
-    group->SignMany(options, std::vector(kLanes, input), places);
+    std::array<GroupSigner::Job, kLanes> jobs;
+    for (std::size_t i = 0; i < kLanes; ++i) jobs[i] = {group, options, input, &signatures[i]};
+    group->SignMany(jobs);
     for (const std::string& each : signatures) {
       if (each != signature) return "";
     }

@@ -19,20 +19,23 @@ Cache::Cache(std::size_t capacity)
 
 VersionHandle Cache::Find(std::string_view name, std::uint32_t version) const {
   const Shard& shard = shards_[ShardOf(name)];
-  const std::shared_lock lock(shard.mutex);
+  const std::size_t own = OwnSeat();
+  Seat& seat = shard.seats[own];
+  const std::lock_guard lock(seat.mutex);
   const Entry* entry = shard.Find(name, version);
-  (entry != nullptr ? shard.hits : shard.misses).fetch_add(1, std::memory_order_relaxed);
+  ++(entry != nullptr ? seat.hits : seat.misses);
   if (entry == nullptr) return nullptr;
   // Writing only once keeps the entry's cache line shared between cores.
   if (!entry->used.load(std::memory_order_relaxed)) entry->used = true;
-  return entry->version;
+  return entry->HandleFor(own);
 }
 
 VersionHandle Cache::Peek(std::string_view name, std::uint32_t version) const {
   const Shard& shard = shards_[ShardOf(name)];
-  const std::shared_lock lock(shard.mutex);
+  const std::size_t own = OwnSeat();
+  const std::lock_guard lock(shard.seats[own].mutex);
   const Entry* entry = shard.Find(name, version);
-  return entry != nullptr ? entry->version : nullptr;
+  return entry != nullptr ? entry->HandleFor(own) : nullptr;
 }
 
 std::uint64_t Cache::Epoch(std::string_view name) const { return shards_[ShardOf(name)].epoch; }
@@ -41,7 +44,7 @@ void Cache::Insert(std::uint64_t epoch, const VersionHandle& version) {
   const Entries::key_type slot{version->key_name, version->is_primary ? 0 : version->version};
   Shard& shard = shards_[ShardOf(slot.first)];
   VersionHandle evicted;
-  const std::lock_guard lock(shard.mutex);
+  const std::lock_guard lock(shard);
   if (shard.epoch != epoch || shard_capacity_ == 0 || shard.entries.count(slot) != 0) return;
   if (shard.changing == slot.first) return;
   if (shard.entries.size() >= shard_capacity_) evicted = shard.Evict();
@@ -50,14 +53,14 @@ void Cache::Insert(std::uint64_t epoch, const VersionHandle& version) {
 
 void Cache::BeginChange(std::string_view name) {
   Shard& shard = shards_[ShardOf(name)];
-  const std::lock_guard lock(shard.mutex);
+  const std::lock_guard lock(shard);
   shard.changing = name;
 }
 
 void Cache::Forget(std::string_view name) {
   Shard& shard = shards_[ShardOf(name)];
   std::vector<VersionHandle> removed;
-  const std::lock_guard lock(shard.mutex);
+  const std::lock_guard lock(shard);
   ++shard.epoch;
   if (shard.changing == name) shard.changing.clear();
   auto entry = shard.entries.lower_bound({name, 0});
@@ -68,7 +71,7 @@ void Cache::Forget(std::string_view name) {
 
 void Cache::ForgetAll() {
   for (Shard& shard : shards_) {
-    const std::lock_guard lock(shard.mutex);
+    const std::lock_guard lock(shard);
     ++shard.epoch;
     shard.entries.clear();
     shard.hand = shard.entries.end();
@@ -77,9 +80,12 @@ void Cache::ForgetAll() {
 
 void Cache::AddStats(Stats& stats) const {
   for (const Shard& shard : shards_) {
-    const std::shared_lock lock(shard.mutex);
-    stats.cache_hits_total += shard.hits;
-    stats.cache_misses_total += shard.misses;
+    for (Seat& seat : shard.seats) {
+      const std::lock_guard lock(seat.mutex);
+      stats.cache_hits_total += seat.hits;
+      stats.cache_misses_total += seat.misses;
+    }
+    const std::lock_guard lock(shard.seats[OwnSeat()].mutex);
     stats.cache_evictions_total += shard.evictions;
     stats.cached_versions += shard.entries.size();
     std::string_view previous;
@@ -87,6 +93,12 @@ void Cache::AddStats(Stats& stats) const {
       if (std::exchange(previous, slot.first) != slot.first) ++stats.cached_keys;
     }
   }
+}
+
+std::size_t Cache::OwnSeat() {
+  static std::atomic<std::size_t> threads = 0;
+  thread_local const std::size_t seat = threads++ % kSeats;
+  return seat;
 }
 
 std::size_t Cache::ShardOf(std::string_view name) const {
@@ -98,12 +110,26 @@ bool Cache::EvictOne() {
   for (std::size_t i = 0; i < shards_.size(); ++i) {
     Shard& shard = shards_[(first + i) % shards_.size()];
     VersionHandle evicted;
-    const std::lock_guard lock(shard.mutex);
+    const std::lock_guard lock(shard);
     if (shard.entries.empty()) continue;
     evicted = shard.Evict();
     return true;
   }
   return false;
+}
+
+const VersionHandle& Cache::Entry::HandleFor(std::size_t seat) const {
+  VersionHandle& handle = handles[seat];
+  if (handle == nullptr) handle = {std::make_shared<VersionHandle>(version), version.get()};
+  return handle;
+}
+
+void Cache::Shard::lock() const {
+  for (Seat& seat : seats) seat.mutex.lock();
+}
+
+void Cache::Shard::unlock() const {
+  for (Seat& seat : seats) seat.mutex.unlock();
 }
 
 const Cache::Entry* Cache::Shard::Find(std::string_view name, std::uint32_t version) const {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <shared_mutex>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -57,7 +57,9 @@ struct LoadedVersion {
 // An evicted version lives on until the calls that are using it return.
 using VersionHandle = std::shared_ptr<const LoadedVersion>;
 
-// Sharded by name. A hit shares one shard's lock, which nobody holds across I/O or cryptography.
+// Sharded by name. Each thread reads through one of a few seats, and a hit writes only to what is
+// that seat's own: a lock, a count of hits and a count of references. So threads that use one key
+// pass no cache line between them. Nobody holds a lock across I/O or cryptography.
 // Eviction is by second chance, so a hit reorders nothing. Version 0 stands for the primary.
 class Cache {
  public:
@@ -81,23 +83,37 @@ class Cache {
   void AddStats(Stats& stats) const;
 
  private:
+  static constexpr std::size_t kSeats = 8;
+
   struct Entry {
     explicit Entry(VersionHandle handle) : version(std::move(handle)) {}
+    // Call it with the seat's lock.
+    const VersionHandle& HandleFor(std::size_t seat) const;
+
     VersionHandle version;
+    // Each is null, or keeps `version` alive and counts its own references.
+    mutable std::array<VersionHandle, kSeats> handles;
     mutable std::atomic<bool> used = false;
   };
   // The name is a view of the entry's own.
   using Entries = std::map<std::pair<std::string_view, std::uint32_t>, Entry>;
 
-  struct alignas(128) Shard {
+  struct alignas(128) Seat {
+    std::mutex mutex;
+    std::uint64_t hits = 0;
+    std::uint64_t misses = 0;
+  };
+
+  // Reading it takes the lock of any seat, and changing it those of all.
+  struct Shard {
+    void lock() const;
+    void unlock() const;
     const Entry* Find(std::string_view name, std::uint32_t version) const;
     // Gives the entry's version, to be wiped once the lock is released.
     VersionHandle Remove(Entries::iterator entry);
     VersionHandle Evict();
 
-    mutable std::shared_mutex mutex;
-    mutable std::atomic<std::uint64_t> hits = 0;
-    mutable std::atomic<std::uint64_t> misses = 0;
+    mutable std::array<Seat, kSeats> seats;
     std::atomic<std::uint64_t> epoch = 0;
     std::uint64_t evictions = 0;
     std::string changing;  // The name of a key between BeginChange and Forget.
@@ -105,6 +121,7 @@ class Cache {
     Entries::iterator hand = entries.end();
   };
 
+  static std::size_t OwnSeat();
   std::size_t ShardOf(std::string_view name) const;
   // From each shard in turn. False if all are empty.
   bool EvictOne();

@@ -37,7 +37,6 @@ class Restrictions {
   absl::Status CheckScheme(std::string_view key_name, const Algorithm& algorithm,
                            const v1::SignatureOptions& options) const;
 
-  bool limits_schemes() const { return schemes_ != 0; }
   // Whether a copy of the secret, without them, could do more than the public half lets anyone do.
   bool BindSecretOf(const Algorithm& algorithm) const;
   bool Include(const Restrictions& other) const;

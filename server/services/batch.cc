@@ -58,6 +58,9 @@ Parts PartsOf(const v1::Operation& operation) {
   return {nullptr, nullptr};
 }
 
+// The operations after it may use that key, so none of them runs ahead of it.
+bool MakesAKey(const v1::Operation& operation) { return !operation.agree().store_as().empty(); }
+
 // A caller without the right must not learn from the wait how many versions the key has.
 bool MaySearchTheStore(const Call& call, const keystore::KeyOperations& keys,
                        const v1::Operation& operation) {
@@ -98,37 +101,40 @@ class BatchRunner::Groups {
 
   // What was answered under rules that have been replaced since does not count.
   bool HasAnswered(int index) const {
-    return index < end_ && answered_[index - first_] && edition_ == call_.edition();
+    return index < end_ && algorithms_[index - first_] && edition_ == call_.edition();
   }
-  std::optional<std::size_t> algorithm() const { return algorithm_; }
+  std::size_t AlgorithmOf(int index) const { return *algorithms_[index - first_]; }
 
  private:
   template <class Request, class Response>
   void Try(int first, const Request& (v1::Operation::*request_of)() const,
            Response* (v1::Result::*response_of)()) {
-    const v1::Operation& leader = operations_[first];
-    const v1::KeyRef& key = (leader.*request_of)().key();
+    const v1::Operation::RequestCase kind = operations_[first].request_case();
     const std::size_t most = std::min<std::size_t>(
-        {keystore::kMaxGroupSize, call_.allowance(), std::size_t(operations_.size() - first)});
-    std::array<keystore::GroupMember<Request, Response>, keystore::kMaxGroupSize> members;
+        {keystore::kMaxMembers, call_.allowance(), std::size_t(operations_.size() - first)});
+    const auto joins = [&](const v1::Operation& operation) {
+      return operation.request_case() == kind && !MakesAKey(operation);
+    };
+    if (most < 2 || !joins(operations_[first]) || !joins(operations_[first + 1])) return;
+
+    std::array<keystore::GroupMember<Request, Response>, keystore::kMaxMembers> members;
     std::size_t size = 0;
-    for (int index = first; size < most; ++index) {
+    for (int index = first; size < most && joins(operations_[index]); ++index) {
       const Request& request = (operations_[index].*request_of)();
-      const v1::KeyRef& own = request.key();
-      if (operations_[index].request_case() != leader.request_case() || own.name() != key.name() ||
-          own.version() != key.version() || own.uid() != key.uid() ||
-          !keystore::KeyOperations::Groupable(request)) {
-        break;
-      }
-      members[size++] = {&request, (results_[index].*response_of)()};
+      const bool asked =
+          size > 0 && request.key().name() == members[size - 1].request->key().name();
+      if (!asked && !AuthorizeAsDeclared(call_, request).ok()) break;
+      members[size++] = {&call_, &request, (results_[index].*response_of)()};
     }
     if (size < 2) return;
-    keys_.Run(call_, keystore::Group<Request, Response>(members.data(), size));
+    keys_.RunTogether(keystore::Group<Request, Response>(members.data(), size));
+    call_.TakeAlgorithm();  // Each operation is counted under its own.
     first_ = first;
     end_ = first + static_cast<int>(size);
     edition_ = call_.edition();
-    algorithm_ = call_.TakeAlgorithm();
-    for (std::size_t i = 0; i < size; ++i) answered_[i] = members[i].answered;
+    for (std::size_t i = 0; i < size; ++i) {
+      algorithms_[i] = members[i].answered ? std::optional(members[i].algorithm) : std::nullopt;
+    }
   }
 
   keystore::KeyOperations& keys_;
@@ -140,8 +146,7 @@ class BatchRunner::Groups {
   int first_ = 0;
   int end_ = 0;
   std::uint64_t edition_ = 0;
-  std::optional<std::size_t> algorithm_;
-  std::array<bool, keystore::kMaxGroupSize> answered_{};
+  std::array<std::optional<std::size_t>, keystore::kMaxMembers> algorithms_;  // If answered.
 };
 
 BatchRunner::BatchRunner(const Router& router, keystore::KeyOperations& keys) : keys_(keys) {
@@ -157,8 +162,8 @@ BatchRunner::BatchRunner(const Router& router, keystore::KeyOperations& keys) : 
 Queue BatchRunner::ChooseQueue(Call& call, const Operations& operations) const {
   Queue queue = operations.size() > kMaxFastOperations ? Queue::kBulk : Queue::kFast;
   for (const v1::Operation& operation : operations) {
-    // Only Agree can need a slower queue than this one.
-    if (queue == Queue::kBulk && !operation.has_agree()) continue;
+    // Nothing else needs a slower queue than this one.
+    if (queue >= Queue::kBulk && !MakesAKey(operation)) continue;
     if (const Method* single = singles_[operation.request_case()]) {
       queue = std::max(queue, single->choose_queue(call, *PartsOf(operation).request));
     }
@@ -179,7 +184,8 @@ absl::Status BatchRunner::Run(Call& call, const Message& request, const Operatio
   while (results.size() < operations.size()) results.Add();
   Groups groups(keys_, call, operations, results);
   for (int index = 0; index < operations.size(); ++index) {
-    RETURN_IF_ERROR(call.CheckWaiting());
+    // This reads the clock, so it is asked only before work.
+    if (!groups.HasAnswered(index)) RETURN_IF_ERROR(call.CheckWaiting());
     spare += kReservedBytes - kResultFraming;
     const v1::Operation& operation = operations[index];
     v1::Result& result = results[index];
@@ -209,7 +215,7 @@ absl::Status BatchRunner::RunOne(Call& call, const v1::Operation& operation, int
   const Parts parts = PartsOf(operation);
   Message& response = *parts.add_response(result);
   return groups.HasAnswered(index)
-             ? call.Accept(*single, *parts.request, response, groups.algorithm())
+             ? call.Accept(*single, *parts.request, response, groups.AlgorithmOf(index))
              : call.Handle(*single, *parts.request, response);
 }
 

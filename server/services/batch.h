@@ -10,7 +10,8 @@
 namespace mortise::server {
 
 // Each operation goes to the handler of its single call, so that the two cannot differ. Only a
-// success can come from elsewhere: neighbours that sign or agree with one key are tried as a group.
+// success can come from elsewhere: neighbours that sign, or that agree, are tried as a group, as
+// gathered single calls are.
 class BatchRunner {
  public:
   using Operations = google::protobuf::RepeatedPtrField<v1::Operation>;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "keystore/algorithms/algorithm.h"
 #include "server/dispatch/call.h"
@@ -30,6 +31,31 @@ struct QueueByKey {
   keystore::Operation operation;  // The costliest that the call uses.
 };
 
+// For a call that is faster together with others that are ready.
+template <class Request, class Response>
+void AddGathered(Router& router, KeyOperations& operations,
+                 absl::Status (KeyOperations::*alone)(keystore::Caller&, const Request&, Response&),
+                 keystore::Operation operation) {
+  static_assert(std::size_t{kMaxGathered} <= keystore::kMaxMembers);
+  Method& method = router.Add(operations, alone, QueueByKey{operations, operation});
+  method.handle_together = [&operations](core::Span<GatheredCall> calls) {
+    std::array<keystore::GroupMember<Request, Response>, kMaxGathered> members;
+    std::array<GatheredCall*, kMaxGathered> sources{};
+    std::size_t size = 0;
+    for (GatheredCall& each : calls) {
+      const auto* request = static_cast<const Request*>(each.request);
+      if (!AuthorizeAsDeclared(*each.call, *request).ok()) continue;
+      members.at(size) = {each.call, request, static_cast<Response*>(each.response)};
+      sources[size++] = &each;
+    }
+    operations.RunTogether(keystore::Group<Request, Response>(members.data(), size));
+    for (std::size_t i = 0; i < size; ++i) {
+      sources[i]->answered = members[i].answered;
+      if (!members[i].answered) sources[i]->call->TakeAlgorithm();  // It starts again, alone.
+    }
+  };
+}
+
 template <class Request, class Response>
 void AddBatch(Router& router, keystore::KeyStore& store) {
   const BatchRunner runner(router, store.operations());
@@ -51,9 +77,9 @@ void AddBatch(Router& router, keystore::KeyStore& store) {
 
 void AddCryptoService(Router& router, keystore::KeyStore& store) {
   KeyOperations& operations = store.operations();
-  router.Add(operations, &KeyOperations::Sign, QueueByKey{operations, keystore::kSign});
+  AddGathered(router, operations, &KeyOperations::Sign, keystore::kSign);
   router.Add(operations, &KeyOperations::Verify, QueueByKey{operations, keystore::kVerify});
-  router.Add(operations, &KeyOperations::Agree, QueueByKey{operations, keystore::kAgree});
+  AddGathered(router, operations, &KeyOperations::Agree, keystore::kAgree);
   router.Add(operations, &KeyOperations::Encrypt, QueueByKey{operations, keystore::kEncrypt});
   router.Add(operations, &KeyOperations::Decrypt, QueueByKey{operations, keystore::kDecrypt});
   router.Add(operations, &KeyOperations::Mac, QueueByKey{operations, keystore::kMac});

@@ -1,5 +1,6 @@
 #include "keystore/services/operations/key_operations.h"
 
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -19,6 +20,94 @@ absl::Status CheckHashAllowed(const Keyring& keyring, const v1::SignatureOptions
   if (options.hash() != v1::HASH_SHA1 || keyring.options().allow_legacy) return absl::OkStatus();
   return Error(reason::kLegacyAlgorithm, "SHA-1 signatures can be forged: use SHA-256, or set ",
                "allow_legacy = true at the top of the daemon's config");
+}
+
+// These four serve a single call and a member of a group alike.
+absl::StatusOr<VersionHandle> FindKeyFor(Keyring& keyring, Caller& caller,
+                                         const v1::SignRequest& request) {
+  return FindUsable(keyring, caller, {request.key(), Right::kSign, kSign});
+}
+
+absl::StatusOr<VersionHandle> FindKeyFor(Keyring& keyring, Caller& caller,
+                                         const v1::AgreeRequest& request) {
+  return FindUsable(keyring, caller, {request.key(), Right::kAgree, kAgree});
+}
+
+absl::Status CheckSigning(const Keyring& keyring, const LoadedVersion& key,
+                          const v1::SignRequest& request) {
+  RETURN_IF_ERROR(CheckHashAllowed(keyring, request.options()));
+  return CheckSchemeAllowed(key, request.options());
+}
+
+absl::Status CheckPeerSize(const v1::AgreeRequest& request) {
+  return CheckSize("a public key", request.peer().encoded().size(), kMaxKeyFileSize);
+}
+
+// Requests with the same mark can share a kernel's lanes. Null leaves one to its single call.
+// A signature multiplies the generator, so any keys on a curve will do.
+const void* LaneMark(const Keyring& keyring, const LoadedVersion& key,
+                     const v1::SignRequest& request) {
+  return CheckSigning(keyring, key, request).ok() ? key.algorithm : nullptr;
+}
+
+// The kernels multiply several points by one scalar, so an agreement needs the same key.
+const void* LaneMark(const Keyring& /*keyring*/, const LoadedVersion& key,
+                     const v1::AgreeRequest& request) {
+  return request.store_as().empty() && CheckPeerSize(request).ok() ? &key : nullptr;
+}
+
+// A group holds on to no other key, since large ones could use up the locked memory.
+bool HasLanes(const KeyMaterial& key) {
+  return key.Find<GroupSigner>() != nullptr || key.Find<Agreement>() != nullptr;
+}
+
+template <class Member>
+bool SameCallerAndKey(const Member& first, const Member& second) {
+  const v1::KeyRef& a = first.request->key();
+  const v1::KeyRef& b = second.request->key();
+  return first.caller == second.caller && a.name() == b.name() && a.version() == b.version() &&
+         a.uid() == b.uid();
+}
+
+template <class Request, class Response>
+void RunInLanes(Keyring& keyring, Group<Request, Response> group) {
+  core::Require(group.size() <= kMaxMembers);
+  std::array<VersionHandle, kMaxMembers> held;
+  std::array<const LoadedVersion*, kMaxMembers> keys{};
+  std::array<const void*, kMaxMembers> marks{};
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    if (i > 0 && SameCallerAndKey(group[i - 1], group[i])) {
+      keys[i] = keys[i - 1];
+    } else if (auto found = FindKeyFor(keyring, *group[i].caller, *group[i].request);
+               found.ok() && HasLanes(*(*found)->material)) {
+      held[i] = *std::move(found);
+      keys[i] = held[i].get();
+    }
+    if (keys[i] != nullptr) marks[i] = LaneMark(keyring, *keys[i], *group[i].request);
+  }
+
+  std::array<Lane<Request, Response>, kMaxGroupSize> lanes;
+  std::array<std::size_t, kMaxGroupSize> sources{};
+  for (std::size_t first = 0; first < group.size(); ++first) {
+    const void* const mark = marks[first];
+    if (mark == nullptr) continue;
+    std::size_t count = 0;
+    for (std::size_t i = first; i < group.size() && count < kMaxGroupSize; ++i) {
+      if (marks[i] != mark) continue;
+      marks[i] = nullptr;
+      lanes[count] = {keys[i]->material.get(), group[i].request, group[i].response};
+      sources[count++] = i;
+    }
+    if (count == 1) continue;  // Two already share their inversions.
+    RunLanes(core::Span<Lane<Request, Response>>(lanes.data(), count));
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if (!lanes[lane].answered) continue;
+      const std::size_t i = sources[lane];
+      group[i].response->set_version(keys[i]->version);
+      group[i].algorithm = keys[i]->algorithm_index;
+      group[i].answered = true;
+    }
+  }
 }
 
 // Verify and VerifyMac: the named version, or else every enabled one. `options` is null for a MAC.
@@ -111,10 +200,8 @@ struct PlaintextWiper {
 
 absl::Status KeyOperations::Sign(Caller& caller, const v1::SignRequest& request,
                                  v1::SignResponse& response) {
-  ASSIGN_OR_RETURN(const VersionHandle key,
-                   FindUsable(keyring_, caller, {request.key(), Right::kSign, kSign}));
-  RETURN_IF_ERROR(CheckHashAllowed(keyring_, request.options()));
-  RETURN_IF_ERROR(CheckSchemeAllowed(*key, request.options()));
+  ASSIGN_OR_RETURN(const VersionHandle key, FindKeyFor(keyring_, caller, request));
+  RETURN_IF_ERROR(CheckSigning(keyring_, *key, request));
   response.set_version(key->version);
   return SignWith(*key->material, request, response);
 }
@@ -142,10 +229,9 @@ absl::Status KeyOperations::Verify(Caller& caller, const v1::VerifyRequest& requ
 
 absl::Status KeyOperations::Agree(Caller& caller, const v1::AgreeRequest& request,
                                   v1::AgreeResponse& response) {
-  RETURN_IF_ERROR(CheckSize("a public key", request.peer().encoded().size(), kMaxKeyFileSize));
+  RETURN_IF_ERROR(CheckPeerSize(request));
   if (!request.store_as().empty()) return AgreeIntoKey(caller, request, response);
-  ASSIGN_OR_RETURN(const VersionHandle key,
-                   FindUsable(keyring_, caller, {request.key(), Right::kAgree, kAgree}));
+  ASSIGN_OR_RETURN(const VersionHandle key, FindKeyFor(keyring_, caller, request));
   response.set_version(key->version);
   return AgreeWith(*key->material, request, response);
 }
@@ -253,27 +339,12 @@ absl::Status KeyOperations::GenerateRandom(Caller& /*caller*/,
   return absl::OkStatus();
 }
 
-bool KeyOperations::Groupable(const v1::SignRequest& request) {
-  return request.options().hash() != v1::HASH_SHA1;
+void KeyOperations::RunTogether(Group<v1::SignRequest, v1::SignResponse> group) {
+  RunInLanes(keyring_, group);
 }
 
-bool KeyOperations::Groupable(const v1::AgreeRequest& request) {
-  return request.store_as().empty() && request.peer().encoded().size() <= kMaxKeyFileSize;
-}
-
-void KeyOperations::Run(Caller& caller, Group<v1::SignRequest, v1::SignResponse> group) {
-  const auto key = FindUsable(keyring_, caller, {group[0].request->key(), Right::kSign, kSign});
-  // Single calls check each member's scheme.
-  if (!key.ok() || (*key)->restrictions.limits_schemes()) return;
-  SignGroupWith(*(*key)->material, group);
-  for (const auto& member : group) member.response->set_version((*key)->version);
-}
-
-void KeyOperations::Run(Caller& caller, Group<v1::AgreeRequest, v1::AgreeResponse> group) {
-  const auto key = FindUsable(keyring_, caller, {group[0].request->key(), Right::kAgree, kAgree});
-  if (!key.ok()) return;
-  AgreeGroupWith(*(*key)->material, group);
-  for (const auto& member : group) member.response->set_version((*key)->version);
+void KeyOperations::RunTogether(Group<v1::AgreeRequest, v1::AgreeResponse> group) {
+  RunInLanes(keyring_, group);
 }
 
 const Algorithm* KeyOperations::CachedAlgorithm(const v1::KeyRef& key) const {

@@ -41,11 +41,10 @@ class KeyOperations {
   absl::Status GenerateRandom(Caller& caller, const v1::GenerateRandomRequest& request,
                               v1::GenerateRandomResponse& response);
 
-  // The members all name the same key and version, and are each Groupable.
-  void Run(Caller& caller, Group<v1::SignRequest, v1::SignResponse> group);
-  void Run(Caller& caller, Group<v1::AgreeRequest, v1::AgreeResponse> group);
-  static bool Groupable(const v1::SignRequest& request);
-  static bool Groupable(const v1::AgreeRequest& request);
+  // Answers those of up to kMaxMembers that succeed, and that are faster with others. Each is held
+  // to its own caller's rights and its own key's policy. It changes nothing in the store.
+  void RunTogether(Group<v1::SignRequest, v1::SignResponse> group);
+  void RunTogether(Group<v1::AgreeRequest, v1::AgreeResponse> group);
 
   // The version's algorithm if it is in the cache, and otherwise null: a hint of what using it will
   // cost. It checks no rights, so it is not for callers to see.

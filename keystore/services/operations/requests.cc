@@ -229,23 +229,20 @@ absl::StatusOr<bool> VerifyWith(const KeyMaterial& key, const v1::VerifyRequest&
   return verifier->Verify(signing.options, signing.input, AsBytes(request.signature()));
 }
 
-void SignGroupWith(const KeyMaterial& key, Group<v1::SignRequest, v1::SignResponse> group) {
-  const GroupSigner* signer = key.Find<GroupSigner>();
-  if (signer == nullptr) return;
-  std::array<SignInput, kMaxGroupSize> inputs;
-  std::array<std::string*, kMaxGroupSize> signatures;
+void RunLanes(core::Span<SignLane> lanes) {
+  const Algorithm& algorithm = lanes[0].key->algorithm();
+  std::array<GroupSigner::Job, kMaxGroupSize> jobs;
   std::size_t count = 0;
-  SignOptions options;
-  for (auto& [request, response, answered] : group) {
-    const auto own = ReadSigning(key.algorithm(), *request, request->deterministic());
-    if (!own.ok()) continue;
-    if (count == 0) options = own->options;
-    answered = own->options == options;
+  for (auto& [key, request, response, answered] : lanes) {
+    core::Require(&key->algorithm() == &algorithm);
+    const GroupSigner* signer = key->Find<GroupSigner>();
+    if (signer == nullptr) continue;
+    const auto signing = ReadSigning(algorithm, *request, request->deterministic());
+    answered = signing.ok();
     if (!answered) continue;
-    inputs.at(count) = own->input;
-    signatures[count++] = response->mutable_signature();
+    jobs.at(count++) = {signer, signing->options, signing->input, response->mutable_signature()};
   }
-  if (count > 0) signer->SignMany(options, {inputs.data(), count}, {signatures.data(), count});
+  if (count > 0) jobs[0].key->SignMany({jobs.data(), count});
 }
 
 absl::Status AgreeWith(const KeyMaterial& key, const v1::AgreeRequest& request,
@@ -258,23 +255,25 @@ absl::Status AgreeWith(const KeyMaterial& key, const v1::AgreeRequest& request,
   return status;
 }
 
-void AgreeGroupWith(const KeyMaterial& key, Group<v1::AgreeRequest, v1::AgreeResponse> group) {
+void RunLanes(core::Span<AgreeLane> lanes) {
+  const KeyMaterial& key = *lanes[0].key;
   const Agreement* agreement = key.Find<Agreement>();
   if (agreement == nullptr) return;
-  // A member at fault keeps an empty peer, which is refused like any bad point.
+  // A lane at fault keeps an empty peer, which is refused like any bad point.
   std::array<PeerPoint, kMaxGroupSize> points;
   std::array<ByteView, kMaxGroupSize> peers;
-  for (std::size_t i = 0; i < group.size(); ++i) {
-    const absl::StatusOr<PeerPoint> peer = ReadPeer(group[i].request->peer(), key.algorithm());
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    core::Require(lanes[i].key == &key);
+    const absl::StatusOr<PeerPoint> peer = ReadPeer(lanes[i].request->peer(), key.algorithm());
     if (peer.ok()) peers.at(i) = points.at(i) = *peer;
   }
   const std::size_t bytes = agreement->shared_bytes();
   core::SecretArray<kMaxGroupSize * core::kMaxFieldBytes> buffer;
-  const MutableBytes shared = MutableBytes(buffer).first(group.size() * bytes);
+  const MutableBytes shared = MutableBytes(buffer).first(lanes.size() * bytes);
   std::array<bool, kMaxGroupSize> agreed{};
-  agreement->AgreeMany({peers.data(), group.size()}, shared, {agreed.data(), group.size()});
-  for (std::size_t i = 0; i < group.size(); ++i) {
-    auto& [request, response, answered] = group[i];
+  agreement->AgreeMany({peers.data(), lanes.size()}, shared, {agreed.data(), lanes.size()});
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    auto& [own_key, request, response, answered] = lanes[i];
     const absl::StatusOr<std::size_t> size = AgreedSize(key.algorithm(), *agreement, *request);
     answered = agreed[i] && size.ok();
     if (!answered) continue;

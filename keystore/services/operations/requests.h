@@ -9,7 +9,6 @@
 #include <optional>
 
 #include "keystore/algorithms/algorithm.h"
-#include "keystore/services/operations/group.h"
 #include "mortise/v1/crypto.pb.h"
 
 namespace mortise::keystore {
@@ -29,9 +28,20 @@ absl::Status AgreeWith(const KeyMaterial& key, const v1::AgreeRequest& request,
 NewMaterial AgreeKeyWith(const KeyMaterial& key, const v1::AgreeRequest& request,
                          const Algorithm& derived);
 
-// These two answer as the single calls would, for at most kMaxGroupSize members.
-void SignGroupWith(const KeyMaterial& key, Group<v1::SignRequest, v1::SignResponse> group);
-void AgreeGroupWith(const KeyMaterial& key, Group<v1::AgreeRequest, v1::AgreeResponse> group);
+template <class Request, class Response>
+struct Lane {
+  const KeyMaterial* key = nullptr;
+  const Request* request = nullptr;
+  Response* response = nullptr;
+  bool answered = false;
+};
+using SignLane = Lane<v1::SignRequest, v1::SignResponse>;
+using AgreeLane = Lane<v1::AgreeRequest, v1::AgreeResponse>;
+
+// These two answer the lanes whose single calls would succeed, and as those would. They take from 1
+// to kMaxGroupSize lanes: to sign, with keys of one algorithm, and to agree, with one key.
+void RunLanes(core::Span<SignLane> lanes);
+void RunLanes(core::Span<AgreeLane> lanes);
 
 // Writes the whole ciphertext in place, with the envelope header that names `version`.
 absl::Status EncryptWith(const KeyMaterial& key, const v1::EncryptRequest& request,

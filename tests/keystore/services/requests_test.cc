@@ -22,26 +22,35 @@ TEST(RequestsTest, AnAgreedKeyIsTheKdfsOutput) {
   EXPECT_FALSE(AgreeKeyWith(*key, request, Row("ed25519")).ok());
 }
 
-TEST(RequestsTest, AGroupSignsMessagesAndDigestsThatShareTheirOptions) {
-  const auto key = Row("ecdsa-p256").Generate().value();
-  std::array<v1::SignRequest, 3> requests;
-  std::array<v1::SignResponse, 3> responses;
-  std::array<GroupMember<v1::SignRequest, v1::SignResponse>, 3> group;
-  for (std::size_t i = 0; i < group.size(); ++i) {
+TEST(RequestsTest, EachLaneSignsWithItsOwnKeyAndOptions) {
+  std::array<std::unique_ptr<const KeyMaterial>, 8> keys;
+  std::array<v1::SignRequest, keys.size()> requests;
+  std::array<v1::SignResponse, keys.size()> responses;
+  std::array<SignLane, keys.size()> lanes;
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    keys[i] = Row("ecdsa-p256").Generate().value();
     requests[i].set_message("message");
     requests[i].set_deterministic(true);
-    group[i] = {&requests[i], &responses[i]};
+    lanes[i] = {keys[i].get(), &requests[i], &responses[i]};
   }
+  requests[0].set_digest("too short");
   requests[1].set_digest(std::string(32, 'd'));
   requests[2].mutable_options()->set_hash(v1::HASH_SHA512);
-  SignGroupWith(*key, group);
-  EXPECT_FALSE(group[2].answered);
-  for (const std::size_t i : {0, 1}) {
+  requests[3].mutable_options()->set_ecdsa_encoding(v1::ECDSA_ENCODING_RAW);
+  requests[4].set_deterministic(false);
+  RunLanes(lanes);
+  EXPECT_FALSE(lanes[0].answered);
+  requests[4].set_deterministic(true);
+  for (std::size_t i = 1; i < lanes.size(); ++i) {
     v1::SignResponse alone;
-    ASSERT_TRUE(SignWith(*key, requests[i], alone).ok());
-    EXPECT_TRUE(group[i].answered);
-    EXPECT_EQ(responses[i].signature(), alone.signature());
+    ASSERT_TRUE(SignWith(*keys[i], requests[i], alone).ok());
+    EXPECT_TRUE(lanes[i].answered);
+    EXPECT_EQ(responses[i].signature() == alone.signature(), i != 4) << i;
   }
+  v1::VerifyRequest hedged;
+  hedged.set_message("message");
+  hedged.set_signature(responses[4].signature());
+  EXPECT_TRUE(VerifyWith(*keys[4], hedged).value());
 }
 
 }  // namespace
