@@ -1,5 +1,8 @@
 // Measures the key store without a server, or fills a store for measuring the daemon.
+#include <sched.h>
+
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -20,11 +23,12 @@
 namespace mortise::keystore {
 namespace {
 
-constexpr char kUsage[] = R"(usage: mortise-bench-keystore run FOLDER [KEYS [ALGORITHM]]
+constexpr char kUsage[] = R"(usage: mortise-bench-keystore run|threads FOLDER [KEYS [ALGORITHM]]
        mortise-bench-keystore fill DATA_DIR KEY_FILE [KEYS [ALGORITHM]]
 
-run   measures a store that it makes in FOLDER, which must not exist, and removes it.
-fill  makes a store with the keys bench/0, bench/1 and so on.
+run      measures a store that it makes in FOLDER, which must not exist, and removes it.
+threads  is only the part of that on two threads.
+fill     makes a store with the keys bench/0, bench/1 and so on.
 KEYS is 100000, and ALGORITHM ecdsa-p256, unless given; `run` needs one that signs or encrypts.
 )";
 
@@ -77,6 +81,43 @@ std::vector<double> Fastest(const std::vector<std::function<void()>>& contestant
   return best;
 }
 
+// The elapsed microseconds in which each of `threads` does the work 1,000 times. They have a core
+// each, and the clock starts once all are running.
+double OnOwnCores(int threads, const std::function<void()>& work) {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::atomic<int> starting = threads;
+  std::vector<double> taken(threads);
+  std::vector<std::thread> running;
+  int core = -1;
+  for (double& own : taken) {
+    do core = (core + 1) % CPU_SETSIZE;
+    while (!CPU_ISSET(core, &allowed));
+    running.emplace_back([&, core, own = &own] {
+      cpu_set_t one;
+      CPU_ZERO(&one);
+      CPU_SET(core, &one);
+      sched_setaffinity(0, sizeof one, &one);
+      for (--starting; starting > 0;) std::this_thread::yield();
+      *own = 1000 * Microseconds(work, 1000);
+    });
+  }
+  for (std::thread& thread : running) thread.join();
+  return *std::max_element(taken.begin(), taken.end());
+}
+
+std::vector<double> GainsOnTwoThreads(const std::vector<std::function<void()>>& works) {
+  std::vector<double> one(works.size(), 1e300), two = one, gains;
+  for (int turn = 0; turn < 50; ++turn) {
+    for (std::size_t i = 0; i < works.size(); ++i) {
+      one[i] = std::min(one[i], OnOwnCores(1, works[i]));
+      two[i] = std::min(two[i], OnOwnCores(2, works[i]));
+    }
+  }
+  for (std::size_t i = 0; i < works.size(); ++i) gains.push_back(2 * one[i] / two[i]);
+  return gains;
+}
+
 void Report(const char* what, double value, const char* unit) {
   std::printf("%-58s %10.2f %s\n", what, value, unit);
 }
@@ -120,15 +161,14 @@ class Bench {
     Report("  of which the key store's own", best[0] - best[1], "us");
   }
 
-  void TwoThreads() {
-    const auto use_many = [&] { Microseconds([&] { Use(KeyName(0)); }, 1000); };
-    const auto on_two = [&] {
-      std::thread other(use_many);
-      use_many();
-      other.join();
-    };
-    const std::vector<double> best = Fastest({use_many, on_two}, 1);
-    Report("uses on two threads over those on one, one key", 2 * best[0] / best[1], "times");
+  // The arithmetic alone shows how much of a second core the machine gives.
+  void TwoThreads(const Algorithm& algorithm) {
+    const auto material = Must(algorithm.Generate());
+    const std::string name = KeyName(0);
+    const std::vector<double> gains =
+        GainsOnTwoThreads({[&] { Use(name); }, [&] { Use(name, material.get()); }});
+    Report("uses on two threads over those on one, one key", gains[0], "times");
+    Report("  the same for the arithmetic alone", gains[1], "times");
   }
 
   void ManyVersions() {
@@ -157,16 +197,20 @@ class Bench {
     return request;
   }
 
-  void Use(const std::string& name) {
+  // With `bare`, the key store is left out.
+  void Use(const std::string& name, const KeyMaterial* bare = nullptr) {
     if (!signs_) {
+      const v1::EncryptRequest request = EncryptRequest(name);
       v1::EncryptResponse response;
-      return Must(store_->operations().Encrypt(caller_, EncryptRequest(name), response));
+      return Must(bare != nullptr ? EncryptWith(*bare, request, 1, response)
+                                  : store_->operations().Encrypt(caller_, request, response));
     }
     v1::SignRequest request;
     request.mutable_key()->set_name(name);
     request.set_message("a reading");
     v1::SignResponse response;
-    Must(store_->operations().Sign(caller_, request, response));
+    Must(bare != nullptr ? SignWith(*bare, request, response)
+                         : store_->operations().Sign(caller_, request, response));
   }
 
   void Create(const std::string& name) {
@@ -195,8 +239,9 @@ int Main(const std::vector<std::string>& arguments) {
   };
   const bool fill = argument(0, "") == "fill" && arguments.size() >= 3;
   const bool run = argument(0, "") == "run" && arguments.size() >= 2;
+  const bool threads = argument(0, "") == "threads" && arguments.size() >= 2;
   const int keys = std::atoi(argument(fill ? 3 : 2, "100000").c_str());
-  if (!(fill || run) || keys < 1 || (run && Exists(arguments[1]))) {
+  if (!(fill || run || threads) || keys < 1 || (!fill && Exists(arguments[1]))) {
     std::fputs(kUsage, stderr);
     return 2;
   }
@@ -208,10 +253,12 @@ int Main(const std::vector<std::string>& arguments) {
   if (fill) return 0;
   {
     Bench bench(options, algorithm);
-    bench.EveryKey(keys);
-    bench.Overhead();
-    bench.TwoThreads();
-    bench.ManyVersions();
+    bench.TwoThreads(algorithm);
+    if (run) {
+      bench.EveryKey(keys);
+      bench.Overhead();
+      bench.ManyVersions();
+    }
   }
   std::filesystem::remove_all(arguments[1]);
   return 0;

@@ -3,20 +3,16 @@
 //   mortise-pkcs11-bench MODULE fill FIRST END   makes P-256 pairs on the token
 //   mortise-pkcs11-bench MODULE label|id N       prints microseconds: to open and find, to find
 //                                                again, and to sign
+//   mortise-pkcs11-bench MODULE sign SECONDS USER  signs with key 0, for `tools/bench service`
 #include <algorithm>
 #include <chrono>
 #include <vector>
 
 #include "bench/pkcs11/hosted_module.h"
+#include "bench/service/timing.h"
 
 namespace mortise::bench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double MicrosecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
-}
 
 template <class Work>
 double MedianMicroseconds(std::size_t runs, Work work) {
@@ -67,6 +63,21 @@ void TimeFinding(const char* path, bool by_label, const std::string& number) {
   std::printf("%.0f %.0f %.0f\n", first, again, sign);
 }
 
+int TimeSigning(const char* path, double seconds, uid_t user) {
+  const HostedModule module(path);
+  if (!BecomeUser(user)) return 1;
+  module.Initialize();
+  const CK_SESSION_HANDLE session = module.LogIn();
+  const CK_OBJECT_HANDLE key = module.FindPrivateKey(session, CKA_LABEL, "key-0");
+  Waits waits;
+  waits.Time(seconds, [&] {
+    module.Sign(session, key);
+    return true;
+  });
+  waits.Print();
+  return 0;
+}
+
 }  // namespace
 }  // namespace mortise::bench
 
@@ -77,8 +88,12 @@ int main(int argc, char** argv) {
                          std::stoi(words[4]));
   } else if (argc == 4 && (words[2] == "label" || words[2] == "id")) {
     mortise::bench::TimeFinding(argv[1], words[2] == "label", words[3]);
+  } else if (argc == 5 && words[2] == "sign") {
+    return mortise::bench::TimeSigning(argv[1], std::stod(words[3]), std::stoi(words[4]));
   } else {
-    std::fputs("usage: mortise-pkcs11-bench MODULE fill FIRST END | label N | id N\n", stderr);
+    std::fputs(
+        "usage: mortise-pkcs11-bench MODULE fill FIRST END | label N | id N | sign SECONDS USER\n",
+        stderr);
     return 2;
   }
 }

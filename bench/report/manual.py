@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-BIN = ROOT / "build/release/bin"
+# Programs that are named this way are measured as they are: nothing is built or installed.
+PREBUILT = "MORTISE_BIN" in os.environ
+BIN = Path(os.environ.get("MORTISE_BIN", ROOT / "build/release/bin")).resolve()
 PAGE = ROOT / "docs/performance.md"
 
 
@@ -23,6 +25,8 @@ def output(*command: object, **env: str) -> str:
 
 
 def build(*targets: str, **settings: object) -> None:
+    if PREBUILT:
+        return
     defined = (f"-D{name}={value}" for name, value in settings.items())
     run("cmake", "--preset", "release", "--log-level=WARNING", *defined)
     run("cmake", "--build", "--preset", "release", "--target", *targets)

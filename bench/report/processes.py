@@ -29,12 +29,10 @@ def await_condition(process: Process, ready: Callable[[], bool]) -> None:
         time.sleep(0.01)
 
 
-def cpu_microseconds(process: Process, work: Callable[[], object]) -> float:
-    """What the process, with all its threads, spends during the work."""
+def cpu_microseconds(process: Process) -> float:
+    """What the process, with all its threads, has spent so far."""
     clock = ~process.pid << 3 | 2  # As clock_getcpuclockid makes it.
-    start = time.clock_gettime(clock)
-    work()
-    return (time.clock_gettime(clock) - start) * 1e6
+    return time.clock_gettime(clock) * 1e6
 
 
 def mebibytes(process: Process, field: str = "VmRSS") -> float:

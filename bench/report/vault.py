@@ -5,12 +5,11 @@ import contextlib
 import http.client
 import json
 import shutil
-import socket
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from report import manual, processes
+from report import manual, processes, stand
 
 VERSION = "2.0.1"
 PREFIX = Path.home() / ".cache/mortise/vault"
@@ -61,8 +60,7 @@ def install() -> bool:
 
 @contextlib.contextmanager
 def serving(folder: Path) -> Iterator[Vault]:
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = stand.spare_port()
     settings = {
         "storage": {"file": {"path": str(folder / "vault")}},
         "listener": {"tcp": {"address": f"127.0.0.1:{port}", "tls_disable": True}},
@@ -73,11 +71,7 @@ def serving(folder: Path) -> Iterator[Vault]:
     }
     (folder / "vault.json").write_text(json.dumps(settings))
 
-    def listens() -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
     command = PREFIX / "bin/vault", "server", "-config", folder / "vault.json"
     with processes.running(*command, env=OFFLINE | {"HOME": str(folder)}) as process:
-        processes.await_condition(process, listens)
+        processes.await_condition(process, lambda: stand.listens(port))
         yield Vault(process, port)
