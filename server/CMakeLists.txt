@@ -3,7 +3,7 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(server_libraries REQUIRED IMPORTED_TARGET
-  libnghttp2 libsystemd prometheus-cpp-pull)
+  libevent_core libevent_extra libnghttp2 libsystemd prometheus-cpp-core)
 
 file(GLOB protos CONFIGURE_DEPENDS transport/*.proto)
 mortise_compile_protos(${PROJECT_SOURCE_DIR} standard_messages unused_stubs ${protos})

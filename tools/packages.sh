@@ -6,7 +6,7 @@ daemon_libraries=(
   libgrpc++-dev libprotobuf-dev libabsl-dev libssl-dev libspdlog-dev prometheus-cpp-dev
   libcurl4-openssl-dev zlib1g-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev
   libsystemd-dev libsqlite3-dev libargon2-dev libtss2-dev libnghttp2-dev libp11-kit-dev
-  libpq-dev libbotan-2-dev
+  libpq-dev libbotan-2-dev libevent-dev
 )
 core_test_libraries=(
   libgtest-dev libgmock-dev libbenchmark-dev libssl-dev libsodium-dev libgmp-dev nlohmann-json3-dev

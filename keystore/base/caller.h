@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -81,6 +83,10 @@ class Caller {
   // Asked before the key is looked up, so that a refusal tells nothing about what exists.
   virtual bool May(Right right, std::string_view key_name) const = 0;
 
+  // Lets a listing skip names: the caller may read none from `from` up to the result, which is no
+  // less than `from`. Nothing, if it may read none from there on.
+  virtual std::optional<std::string> SkipUnreadable(std::string from) const { return from; }
+
   // Who this is, for the message of a refusal: "user:mqtt".
   virtual std::string_view Name() const = 0;
 
@@ -90,6 +96,9 @@ class Caller {
 
   // Asked just before a change to a stored key is written, which an error prevents.
   virtual absl::Status BeginChange() const { return absl::OkStatus(); }
+
+  // Told that all was already as the call asked, so that it wrote nothing and gave out no secret.
+  virtual void NoteUnchanged() const {}
 
   // Asked on a shared store, before the call waits for news of other replicas. Once is enough.
   virtual bool BeginCatchingUp() { return true; }

@@ -27,6 +27,7 @@ inline constexpr std::int64_t kMaxPeriodSeconds = std::int64_t{100} * 366 * 24 *
 // The end of the year 9999, which is the last time that protobuf and X.509 can write.
 inline constexpr std::int64_t kLastUnixSecond = 253'402'300'799;
 
+// What a lone caller may hold. All callers together hold at most half as much again.
 inline constexpr std::size_t kMaxMemoryKeys = 10'000;
 inline constexpr std::size_t kMaxMemoryKeyBytes = 16 << 20;  // For all their records together.
 inline constexpr std::size_t kMaxContextSize = 1024;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -73,11 +74,19 @@ struct Options {
   MPinSettings mpin;
 };
 
+// Of memory-only keys.
+struct Holding {
+  std::size_t keys = 0;
+  std::size_t bytes = 0;
+};
+
 // Totals count from the opening of the store.
 struct Stats {
   std::string store_id;  // 32 hex digits.
   std::uint64_t keys = 0;
   std::uint64_t memory_only_keys = 0;
+  std::map<std::string, Holding> memory_key_owners;
+  std::uint64_t memory_key_refusals_total = 0;
 
   // Of the stored keys whose primary version is enabled and has a chain.
   std::uint64_t certified_keys = 0;

@@ -69,6 +69,7 @@ absl::Status Custody::Seal(Caller& caller, const v1::SealRequest& /*request*/,
                            v1::SealResponse& /*response*/) {
   RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kSeal));
   const std::lock_guard lock(seal_mutex_);
+  if (!starting_ && !keyring_.seal_state().is_unsealed()) caller.NoteUnchanged();
   starting_ = false;
   SetCause(Concat(caller.Name(), " sealed it"));
   if (!keyring_.seal_state().is_unsealed()) return absl::OkStatus();
@@ -81,7 +82,10 @@ absl::Status Custody::Unseal(Caller& caller, const v1::UnsealRequest& request,
                              v1::UnsealResponse& response) {
   RETURN_IF_ERROR(AuthorizeOnStore(caller, Right::kUnseal));
   const std::lock_guard lock(seal_mutex_);
-  if (keyring_.seal_state().is_unsealed()) return absl::OkStatus();
+  if (keyring_.seal_state().is_unsealed()) {
+    caller.NoteUnchanged();
+    return absl::OkStatus();
+  }
 
   absl::StatusOr<std::string> protector = UnsealAsAsked(request);
   if (protector.ok()) {

@@ -139,6 +139,7 @@ absl::Status KeyEditor::SetChain(std::uint32_t number, const stored::Certificate
   ASSIGN_OR_RETURN(StoredVersion version, records_.ReadVersion(key_, number));
   v1::KeyVersion& info = *version.record.mutable_info();
   if (info.state() == v1::VERSION_STATE_DESTROYED) return CheckEnabled(key_.name, info);
+  if (info.has_certificate_expire_time() && HasChain(number, chain)) return absl::OkStatus();
   info.mutable_certificate_expire_time()->set_seconds(expiry_seconds);
   change_.parts.push_back(records_.Seal(key_, version));
   change_.parts.push_back(records_.SealPart(key_, CertificateRecord(number), JoinRecord(chain)));
@@ -149,6 +150,7 @@ absl::Status KeyEditor::SetChain(std::uint32_t number, const stored::Certificate
 
 absl::Status KeyEditor::RemoveChain(std::uint32_t number) {
   ASSIGN_OR_RETURN(StoredVersion version, records_.ReadVersion(key_, number));
+  if (!version.record.info().has_certificate_expire_time()) return absl::OkStatus();
   DropChain(*version.record.mutable_info());
   change_.parts.push_back(records_.Seal(key_, version));
   Remember(version.record.info());
@@ -168,6 +170,17 @@ v1::KeyVersion KeyEditor::NextVersion(v1::VersionState state) {
   info.mutable_create_time()->set_seconds(now_ / 1'000'000);
   info.mutable_create_time()->set_nanos(static_cast<std::int32_t>(now_ % 1'000'000 * 1000));
   return info;
+}
+
+// False if the chain or its mark cannot be read, since writing them again mends them.
+bool KeyEditor::HasChain(std::uint32_t version, const stored::CertificateChain& chain) {
+  absl::StatusOr<Records::Reader> reader = records_.Read();
+  if (!reader.ok()) return false;
+  const auto mark = reader->Part(key_, kCertifiedMark);
+  const auto part = reader->Part(key_, CertificateRecord(version));
+  stored::CertificateChain present;
+  return mark.ok() && mark->has_value() && part.ok() && SplitRecord(*part, present) &&
+         present.SerializeAsString() == chain.SerializeAsString();
 }
 
 void KeyEditor::DropChain(v1::KeyVersion& info) {

@@ -43,12 +43,14 @@ class KeyEditor {
                         std::int64_t expiry_seconds);
   absl::Status RemoveChain(std::uint32_t version);
 
+  bool changes_parts() const { return change_.ChangesRows(); }
   // Gives all that has to be written.
   Change Finish();
 
  private:
   // The record of the next version, which becomes the latest.
   v1::KeyVersion NextVersion(v1::VersionState state);
+  bool HasChain(std::uint32_t version, const stored::CertificateChain& chain);
   void DropChain(v1::KeyVersion& info);
   void MakePrimary(std::uint32_t version);
   // Brings the key's copy of a version up to date.

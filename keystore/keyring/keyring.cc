@@ -1,5 +1,7 @@
 #include "keystore/keyring/keyring.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -23,9 +25,11 @@ bool IsGone(const absl::Status& status) {
 }
 
 // What a new key's records start from: null, unless they are to stay in memory.
-std::shared_ptr<const MemoryRecords> NewMemoryRecords(const v1::KeyPolicy& policy) {
+std::shared_ptr<const MemoryRecords> NewMemoryRecords(const Caller& caller,
+                                                      const v1::KeyPolicy& policy) {
   if (!policy.has_lifetime()) return nullptr;
   auto records = std::make_shared<MemoryRecords>();
+  records->owner = caller.Name();
   records->deadline =
       Deadline::After(policy.lifetime().seconds() * 1'000'000 + policy.lifetime().nanos() / 1000);
   return records;
@@ -152,7 +156,8 @@ absl::StatusOr<StoredKey> Keyring::Create(const Caller& caller, std::string_view
                                           Origin origin, std::uint32_t version) {
   RETURN_IF_ERROR(CheckNewKey(caller, name, material.algorithm(), settings.policy()));
   settings.set_algorithm(material.algorithm().name);
-  const std::shared_ptr<const MemoryRecords> in_memory = NewMemoryRecords(settings.policy());
+  const std::shared_ptr<const MemoryRecords> in_memory =
+      NewMemoryRecords(caller, settings.policy());
   KeyEditor editor(records_, {std::string(name), NewUid(), std::move(settings), in_memory}, Now());
   RETURN_IF_ERROR(editor.SkipTo(version));
   RETURN_IF_ERROR(editor.AddVersion(material, origin, /*staged=*/false));
@@ -165,19 +170,26 @@ absl::StatusOr<StoredKey> Keyring::Create(const Caller& caller, std::string_view
 }
 
 absl::StatusOr<StoredKey> Keyring::Edit(const Caller& caller, std::string_view name,
-                                        absl::FunctionRef<absl::Status(KeyEditor&)> edit) {
+                                        absl::FunctionRef<absl::Status(KeyEditor&)> edit,
+                                        IfUnchanged if_unchanged) {
   ASSIGN_OR_RETURN(const Exclusive exclusive, Exclude());
   ASSIGN_OR_RETURN(StoredKey key, records_.ReadKey(name));
-  const std::uint32_t enabled_before = key.record.enabled_count();
+  const stored::Key before = key.record;
   KeyEditor editor(records_, std::move(key), Now());
   if (absl::Status refusal = edit(editor); !refusal.ok()) return Confirmed(std::move(refusal));
   // Whoever holds an enabled version, be it new or once retired, can read what it wraps.
   const stored::Key& after = editor.key().record;
-  if (after.policy().wrapping() && after.enabled_count() > enabled_before) {
+  if (after.policy().wrapping() && after.enabled_count() > before.enabled_count()) {
     RETURN_IF_ERROR(Authorize(caller, Right::kManageWrapping, name));
   }
-  // Even if nothing differs: this may repeat a change that failed after it showed, but before it
-  // was durable.
+  // After a failed write, this may repeat a change that shows but is not durable: so write it
+  // again.
+  if (if_unchanged == IfUnchanged::kSkip && records_.writable() && !editor.changes_parts() &&
+      google::protobuf::util::MessageDifferencer::Equals(before, after)) {
+    RETURN_IF_ERROR(ConfirmDurable());
+    caller.NoteUnchanged();
+    return std::move(editor.key());
+  }
   RETURN_IF_ERROR(Commit(caller, editor.key(), editor.Finish()));
   WarnOfIdleTimer(editor.key());
   return std::move(editor.key());

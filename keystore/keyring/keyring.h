@@ -70,8 +70,12 @@ class Keyring {
   absl::StatusOr<StoredKey> Create(const Caller& caller, std::string_view name,
                                    stored::Key settings, const KeyMaterial& material, Origin origin,
                                    std::uint32_t version = 1);
+  // kSkip is for a call that does nothing but the edit. If that changes nothing, the caller is
+  // told, and nothing is written.
+  enum class IfUnchanged { kWrite, kSkip };
   absl::StatusOr<StoredKey> Edit(const Caller& caller, std::string_view name,
-                                 absl::FunctionRef<absl::Status(KeyEditor&)> edit);
+                                 absl::FunctionRef<absl::Status(KeyEditor&)> edit,
+                                 IfUnchanged if_unchanged = IfUnchanged::kWrite);
   // `check` is given the key, or the reason that it could not be read.
   absl::Status Delete(const Caller& caller, std::string_view name,
                       absl::FunctionRef<absl::Status(const absl::StatusOr<StoredKey>&)> check);

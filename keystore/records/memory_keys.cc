@@ -24,6 +24,12 @@ MemoryRecords Changed(MemoryRecords records, const Change& change) {
   return records;
 }
 
+// The rule by which the daemon shares all its pools: a lone caller gets `limit`, and greedy ones
+// always leave some free. After that, a caller still gets a little, up to 3/2 of the limit in all.
+bool IsWithinShare(std::size_t held, std::size_t all, std::size_t limit) {
+  return held + 3 * all <= 4 * limit || (held <= limit / 512 && 2 * all <= 3 * limit);
+}
+
 }  // namespace
 
 MemoryKeys::MemoryKeys() : sealer_(NewMemorySealer()) {}
@@ -55,21 +61,44 @@ absl::Status MemoryKeys::Commit(const std::string& name, const MemoryRecords& be
   auto after = std::make_shared<const MemoryRecords>(Changed(before, change));
   const std::lock_guard lock(mutex_);
   const auto old = keys_.find(name);
-  const bool is_new = old == keys_.end();
-  const std::size_t others = bytes_ - (is_new ? 0 : old->second->bytes);
+  const std::shared_ptr<const MemoryRecords> replaced = old == keys_.end() ? nullptr : old->second;
+  if (replaced != nullptr) Refund(*replaced);
   if (!change.deleted_keys.empty()) {
     keys_.erase(name);
-    bytes_ = others;
     return absl::OkStatus();
   }
-  if ((is_new && keys_.size() >= kMaxMemoryKeys) || others + after->bytes > kMaxMemoryKeyBytes) {
-    return Error(reason::kLimitExceeded, "memory holds at most ", kMaxMemoryKeys,
-                 " keys with a lifetime, in ", kMaxMemoryKeyBytes >> 20,
-                 " MiB: delete some, or give them shorter lifetimes");
+  Charge(*after);
+  // Others may have come since, so an owner can be over its share. It keeps what it has.
+  const bool is_new = replaced == nullptr || replaced->owner != after->owner;
+  const bool grows = is_new || after->bytes > replaced->bytes;
+  const Holding held = owners_[after->owner];
+  if ((is_new && !IsWithinShare(held.keys, all_.keys, kMaxMemoryKeys)) ||
+      (grows && !IsWithinShare(held.bytes, all_.bytes, kMaxMemoryKeyBytes))) {
+    Refund(*after);
+    if (replaced != nullptr) Charge(*replaced);
+    ++refusals_;
+    return Error(reason::kLimitExceeded, after->owner, " has its whole share of the ",
+                 kMaxMemoryKeys, " keys with a lifetime, in ", kMaxMemoryKeyBytes >> 20,
+                 " MiB, that memory holds: delete some, or give them shorter lifetimes");
   }
-  bytes_ = others + after->bytes;
   keys_[name] = std::move(after);
   return absl::OkStatus();
+}
+
+void MemoryKeys::Charge(const MemoryRecords& records) {
+  for (Holding* holding : {&owners_[records.owner], &all_}) {
+    ++holding->keys;
+    holding->bytes += records.bytes;
+  }
+}
+
+void MemoryKeys::Refund(const MemoryRecords& records) {
+  Holding& own = owners_[records.owner];
+  for (Holding* holding : {&own, &all_}) {
+    --holding->keys;
+    holding->bytes -= records.bytes;
+  }
+  if (own.keys == 0) owners_.erase(records.owner);
 }
 
 std::vector<std::string> MemoryKeys::RemoveExpired() {
@@ -78,7 +107,7 @@ std::vector<std::string> MemoryKeys::RemoveExpired() {
   for (const auto& [name, records] : keys_) {
     if (!records->deadline.Passed()) continue;
     names.push_back(name);
-    bytes_ -= records->bytes;
+    Refund(*records);
   }
   for (const std::string& name : names) keys_.erase(name);
   return names;
@@ -88,12 +117,15 @@ void MemoryKeys::Clear() {
   const std::lock_guard lock(mutex_);
   sealer_ = NewMemorySealer();
   keys_.clear();
-  bytes_ = 0;
+  owners_.clear();
+  all_ = {};
 }
 
-std::size_t MemoryKeys::count() const {
+void MemoryKeys::AddStats(Stats& stats) const {
   const std::lock_guard lock(mutex_);
-  return keys_.size();
+  stats.memory_only_keys = keys_.size();
+  stats.memory_key_owners = owners_;
+  stats.memory_key_refusals_total = refusals_;
 }
 
 }  // namespace mortise::keystore

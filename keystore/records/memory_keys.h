@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "keystore/base/deadline.h"
+#include "keystore/base/options.h"
 #include "keystore/records/sealer.h"
 #include "keystore/storage/storage.h"
 
@@ -21,6 +22,7 @@ struct MemoryRecords {
   std::string key;
   std::map<std::string, std::string, std::less<>> parts;
   Deadline deadline;
+  std::string owner;  // The caller that made the key, whose share it takes.
   std::size_t bytes = 0;
 };
 
@@ -37,20 +39,27 @@ class MemoryKeys {
   std::vector<std::string> Names(std::string_view from, std::string_view until,
                                  std::size_t limit) const;
 
-  // `change` concerns this key alone, and applies to `before`.
+  // `change` concerns this key alone, and applies to `before`. It fails if it would take the owner
+  // past its share.
   absl::Status Commit(const std::string& name, const MemoryRecords& before, const Change& change);
   // Gives their names.
   std::vector<std::string> RemoveExpired();
   // Also replaces the sealing key.
   void Clear();
 
-  std::size_t count() const;
+  void AddStats(Stats& stats) const;
 
  private:
+  // These need the mutex.
+  void Charge(const MemoryRecords& records);
+  void Refund(const MemoryRecords& records);
+
   mutable std::mutex mutex_;
   std::shared_ptr<const Sealer> sealer_;
   std::map<std::string, std::shared_ptr<const MemoryRecords>, std::less<>> keys_;
-  std::size_t bytes_ = 0;
+  std::map<std::string, Holding> owners_;
+  Holding all_;
+  std::uint64_t refusals_ = 0;
 };
 
 }  // namespace mortise::keystore

@@ -310,7 +310,7 @@ void Records::AddStats(Stats& stats) const {
   const std::int64_t listed_keys = listed_keys_;
   stats.keys = listed_keys >= 0 ? listed_keys : storage_->key_count();
   stats.format = format_;
-  stats.memory_only_keys = memory_.count();
+  memory_.AddStats(stats);
   stats.writable = storage_->writable();
   stats.shared = sharing() != nullptr;
   stats.stale = !freshness_.Holds();

@@ -174,6 +174,8 @@ class Records {
   // `watcher` is told now, and whenever the answer changes, whether the store's file has been
   // replaced. An empty one ends that.
   void WatchReplacement(std::function<void(bool replaced)> watcher);
+  // False from a failed write until one succeeds.
+  bool writable() const { return storage_->writable(); }
   void KeepReserve() { storage_->KeepReserve(); }
 
   // Each takes effect between two commits.

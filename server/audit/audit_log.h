@@ -51,6 +51,10 @@ class AuditLog {
   // An error means that the response must be withheld, which it never is after a change.
   absl::Status RecordSuccess(const AuditSubject& subject, bool changed_a_key,
                              const google::protobuf::Message& response);
+  // A change that found all as it asked. It is tallied like a refusal, so it displaces no real one.
+  void RecordUnchanged(const AuditSubject& subject) {
+    RecordRefusal(subject, "UNCHANGED", nullptr);
+  }
   void RecordFailure(const AuditSubject& subject, const absl::Status& outcome);
   // Something that the daemon changed by itself, or on a signal.
   void RecordChange(AuditEvent event);

@@ -55,17 +55,47 @@ void ReportConnections(const Shares& shares, Resource kind, const char* listener
                  shares.refusals(kind), labels);
 }
 
+using Amounts = std::vector<std::pair<std::size_t, std::string>>;  // Each with its caller.
+
 // The callers with the most of something, so that the number of series is bounded.
-template <class Measure>
-std::vector<std::pair<std::size_t, std::string>> Largest(const Shares& shares, Measure measure) {
+Amounts Largest(Amounts callers) {
   constexpr std::size_t kShown = 16;
-  std::vector<std::pair<std::size_t, std::string>> callers;
-  for (const std::shared_ptr<const Account>& account : shares.accounts()) {
-    if (const std::size_t amount = measure(*account)) callers.emplace_back(amount, account->name());
-  }
   std::sort(callers.rbegin(), callers.rend());
   callers.resize(std::min(callers.size(), kShown));
   return callers;
+}
+
+template <class Measure>
+Amounts Largest(const Shares& shares, Measure measure) {
+  Amounts callers;
+  for (const std::shared_ptr<const Account>& account : shares.accounts()) {
+    if (const std::size_t amount = measure(*account)) callers.emplace_back(amount, account->name());
+  }
+  return Largest(std::move(callers));
+}
+
+void ReportOverShare(const std::string& resource, std::uint64_t refusals, Report& report) {
+  report.Counter("over_share_total", "Refusals of a caller that had its whole share.", refusals,
+                 {{"resource", resource}});
+}
+
+void ReportHolders(const std::string& resource, const Amounts& largest, Report& report) {
+  for (const auto& [amount, caller] : largest) {
+    report.Gauge("caller_holds", "What the largest holders of each resource hold.", amount,
+                 {{"caller", caller}, {"resource", resource}});
+  }
+}
+
+void ReportMemoryKeys(const keystore::Stats& stats, Report& report) {
+  report.Gauge("keys_memory_only", "Keys with a lifetime.", stats.memory_only_keys);
+  ReportOverShare("memory_keys", stats.memory_key_refusals_total, report);
+  Amounts keys, bytes;
+  for (const auto& [owner, held] : stats.memory_key_owners) {
+    keys.emplace_back(held.keys, owner);
+    bytes.emplace_back(held.bytes, owner);
+  }
+  ReportHolders("memory_keys", Largest(std::move(keys)), report);
+  ReportHolders("memory_key_bytes", Largest(std::move(bytes)), report);
 }
 
 }  // namespace
@@ -96,13 +126,9 @@ void ReportShares(const Shares& shares, Report& report) {
   for (std::size_t i = 0; i < kResourceCount; ++i) {
     const auto resource = static_cast<Resource>(i);
     const std::string name(NameOf(resource));
-    report.Counter("over_share_total", "Refusals of a caller that had its whole share.",
-                   shares.refusals(resource), {{"resource", name}});
-    for (const auto& [amount, caller] :
-         Largest(shares, [&](const Account& account) { return account.held(resource); })) {
-      report.Gauge("caller_holds", "What the largest holders of each resource hold.", amount,
-                   {{"caller", caller}, {"resource", name}});
-    }
+    ReportOverShare(name, shares.refusals(resource), report);
+    const auto held = [&](const Account& account) { return account.held(resource); };
+    ReportHolders(name, Largest(shares, held), report);
   }
   const auto work = [](const Account& account) { return account.work().count() / 1000; };
   for (const auto& [amount, caller] : Largest(shares, work)) {
@@ -129,7 +155,7 @@ void ReportListeners(const Shares& shares, const TlsMaterial* tls, Report& repor
 void ReportStore(const keystore::Stats& stats, Report& report) {
   report.Gauge("store_info", "The store's id.", 1, {{"id", stats.store_id}});
   report.Gauge("keys", "Keys in the store.", stats.keys);
-  report.Gauge("keys_memory_only", "Keys with a lifetime.", stats.memory_only_keys);
+  ReportMemoryKeys(stats, report);
   report.Gauge("keys_certified", "Keys whose primary version has a chain.", stats.certified_keys);
   report.Gauge("certificate_renewals_staged", "Those with a newer version waiting.",
                stats.staged_renewals);

@@ -130,7 +130,12 @@ absl::Status Call::Handle(const Method& method, const Message& request, Message&
   const Queue queue = queue_;
   absl::Status outcome = method.handle(*this, request, response);
   const bool changed = std::exchange(changed_a_key_, false);
+  const bool changed_nothing = std::exchange(changed_nothing_, false);
   if (!outcome.ok() || queue_ != queue) return outcome;
+  if (changed_nothing) {
+    audit.RecordUnchanged(SubjectOf(method, &request));
+    return outcome;
+  }
   if (!changed && method.audit != AuditKind::kLogin && !audit.Records(method.audit)) return outcome;
   return audit.RecordSuccess(SubjectOf(method, &request), changed, response);
 }

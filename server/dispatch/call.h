@@ -92,9 +92,13 @@ class Call final : public keystore::Caller {
   bool May(keystore::Right right, std::string_view key_name) const override {
     return peer_->grants.Allow(right, key_name);
   }
+  std::optional<std::string> SkipUnreadable(std::string from) const override {
+    return peer_->grants.FirstReadable(from);
+  }
   std::string_view Name() const override;
   absl::Status CheckWaiting() const override;
   absl::Status BeginChange() const override;
+  void NoteUnchanged() const override { changed_nothing_ = true; }
   bool BeginCatchingUp() override;
   bool MaySearchAnotherVersion() override;
   void NoteAlgorithm(std::size_t index) override { algorithm_ = index; }
@@ -134,6 +138,7 @@ class Call final : public keystore::Caller {
   const Method* handling_ = nullptr;
   const Message* handled_request_ = nullptr;
   mutable bool changed_a_key_ = false;
+  mutable bool changed_nothing_ = false;
 
   alignas(8) char first_block_[1024];  // A single call's messages fit.
   google::protobuf::Arena arena_{first_block_, sizeof first_block_};

@@ -1,11 +1,12 @@
 #include "server/metrics/exporter.h"
 
-#include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
 
 #include <map>
 
 #include "server/base/reasons.h"
+#include "server/metrics/page_server.h"
 
 namespace mortise::server {
 namespace {
@@ -53,49 +54,26 @@ class Families final : public Report {
   std::map<std::string, prometheus::MetricFamily> families_;
 };
 
-class Source final : public prometheus::Collectable {
- public:
-  explicit Source(std::function<void(Report&)> fill) : fill_(std::move(fill)) {}
-
-  std::vector<prometheus::MetricFamily> Collect() const override {
-    Families families;
-    fill_(families);
-    return families.Take();
-  }
-
- private:
-  const std::function<void(Report&)> fill_;
-};
-
 }  // namespace
 
 Exporter::Exporter() = default;
-
-// Stopping the HTTP server would wait for up to two seconds, on every restart of the daemon. It is
-// left for the end of the process instead, once no scrape is reading from the source.
-Exporter::~Exporter() {
-  if (exposer_) exposer_->RemoveCollectable(source_);
-  [[maybe_unused]] static prometheus::Exposer* volatile left_running;
-  left_running = exposer_.release();
-}
+Exporter::~Exporter() = default;
 
 absl::StatusOr<std::unique_ptr<Exporter>> Exporter::Start(const HostPort& address,
                                                           std::function<void(Report&)> fill) {
+  ASSIGN_OR_RETURN(const HostPort numeric, address.Resolve());
   std::unique_ptr<Exporter> exporter(new Exporter);
-  ASSIGN_OR_RETURN(exporter->address_, address.Resolve());
-  try {
-    exporter->exposer_ = std::make_unique<prometheus::Exposer>(
-        std::vector<std::string>{"listening_ports", exporter->address_.ToString(), "num_threads",
-                                 "2", "request_timeout_ms", "5000"});
-  } catch (const std::exception&) {
-    return Error(reason::kSystemError, "cannot serve metrics on ", address.ToString(),
-                 ": the port is taken, or the address is not this machine's; give --metrics ",
-                 "another, or \"off\"");
-  }
-  exporter->address_.port = exporter->exposer_->GetListeningPorts().at(0);
-  exporter->source_ = std::make_shared<Source>(std::move(fill));
-  exporter->exposer_->RegisterCollectable(exporter->source_);
-  return exporter;
+  exporter->server_ = PageServer::Start(numeric, "/metrics", [fill = std::move(fill)] {
+    Families families;
+    fill(families);
+    return prometheus::TextSerializer().Serialize(families.Take());
+  });
+  if (exporter->server_ != nullptr) return exporter;
+  return Error(reason::kSystemError, "cannot serve metrics on ", address.ToString(),
+               ": the port is taken, or the address is not this machine's; give --metrics ",
+               "another, or \"off\"");
 }
+
+const HostPort& Exporter::address() const { return server_->address(); }
 
 }  // namespace mortise::server

@@ -11,11 +11,6 @@
 #include "absl/status/statusor.h"
 #include "server/base/host_port.h"
 
-namespace prometheus {
-class Collectable;
-class Exposer;
-}  // namespace prometheus
-
 namespace mortise::server {
 
 // Label values come from the program's own tables, or name a caller that a rule admits. None comes
@@ -51,6 +46,8 @@ class Report {
                          const Labels& labels) = 0;
 };
 
+class PageServer;
+
 class Exporter {
  public:
   // `fill` runs on the exporter's own thread, until the exporter is destroyed.
@@ -59,14 +56,12 @@ class Exporter {
   ~Exporter();
 
   // With the port that was taken.
-  const HostPort& address() const { return address_; }
+  const HostPort& address() const;
 
  private:
   Exporter();
 
-  HostPort address_;
-  std::shared_ptr<prometheus::Collectable> source_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
+  std::unique_ptr<PageServer> server_;
 };
 
 }  // namespace mortise::server

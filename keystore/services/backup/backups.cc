@@ -15,8 +15,8 @@
 namespace mortise::keystore {
 namespace {
 
-// Beyond this, a new backup drops the one that was read longest ago, whose client has probably
-// gone.
+// Beyond this, a new backup drops one of the caller that has most, so that no caller can crowd out
+// another. It is the one that was read longest ago, whose client has probably gone.
 constexpr std::size_t kMaxBackupSessions = 4;
 constexpr auto kBackupIdleLimit = std::chrono::minutes(5);
 
@@ -113,11 +113,14 @@ absl::Status Backups::BeginBackup(Caller& caller, const v1::BeginBackupRequest& 
   Sessions dropped;
   const std::lock_guard lock(mutex_);
   if (sessions_.size() >= kMaxBackupSessions) {
-    const auto is_older = [](const auto& a, const auto& b) {
-      return a.second->last_use < b.second->last_use;
+    std::map<std::string_view, int> held = {{session->owner, 1}};
+    for (const auto& [id, other] : sessions_) ++held[other->owner];
+    const auto goes_first = [&](const auto& a, const auto& b) {
+      return std::pair(-held[a.second->owner], a.second->last_use) <
+             std::pair(-held[b.second->owner], b.second->last_use);
     };
     dropped.insert(
-        sessions_.extract(std::min_element(sessions_.begin(), sessions_.end(), is_older)));
+        sessions_.extract(std::min_element(sessions_.begin(), sessions_.end(), goes_first)));
   }
   sessions_.emplace(response.backup_id(), session);
   return absl::OkStatus();

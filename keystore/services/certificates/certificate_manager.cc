@@ -164,7 +164,8 @@ absl::Status CertificateManager::SetCertificateChain(Caller& caller,
     if (request.promote()) RETURN_IF_ERROR(editor.SetPrimary(checked.version));
     return editor.SetChain(checked.version, checked.chain, ExpiryOf(checked.chain));
   };
-  ASSIGN_OR_RETURN(const StoredKey key, keyring_.Edit(caller, ref.name(), edit));
+  ASSIGN_OR_RETURN(const StoredKey key,
+                   keyring_.Edit(caller, ref.name(), edit, Keyring::IfUnchanged::kSkip));
   key.Describe(*response.mutable_key());
   response.set_version(checked.version);
   return absl::OkStatus();

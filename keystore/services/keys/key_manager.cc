@@ -78,7 +78,7 @@ absl::Status KeyManager::SetPrimaryVersion(Caller& caller,
     if (request.force()) return absl::OkStatus();
     return CheckChainNotExpired(editor.key(), previous, editor.key().Primary(), keyring_.Now());
   };
-  return Reply(keyring_.Edit(caller, key.name(), edit), response);
+  return Reply(keyring_.Edit(caller, key.name(), edit, Keyring::IfUnchanged::kSkip), response);
 }
 
 absl::Status KeyManager::UpdateKey(Caller& caller, const v1::UpdateKeyRequest& request,
@@ -93,7 +93,7 @@ absl::Status KeyManager::UpdateKey(Caller& caller, const v1::UpdateKeyRequest& r
     const bool unprotects = was_protected && !key.policy().deletion_protected();
     return unprotects ? Authorize(caller, Right::kUnprotect, name) : absl::OkStatus();
   };
-  return Reply(keyring_.Edit(caller, name, edit), response);
+  return Reply(keyring_.Edit(caller, name, edit, Keyring::IfUnchanged::kSkip), response);
 }
 
 absl::Status KeyManager::SetVersionState(Caller& caller, const v1::SetVersionStateRequest& request,
@@ -110,7 +110,7 @@ absl::Status KeyManager::SetVersionState(Caller& caller, const v1::SetVersionSta
     RETURN_IF_ERROR(CheckUid(key, editor.key().uid));
     return editor.SetState(key.version(), state);
   };
-  return Reply(keyring_.Edit(caller, key.name(), edit), response);
+  return Reply(keyring_.Edit(caller, key.name(), edit, Keyring::IfUnchanged::kSkip), response);
 }
 
 absl::Status KeyManager::DeleteKey(Caller& caller, const v1::DeleteKeyRequest& request,

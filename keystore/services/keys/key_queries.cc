@@ -1,5 +1,6 @@
 // The calls of KeyManager that only read.
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -81,7 +82,9 @@ absl::Status KeyManager::ListKeys(Caller& caller, const v1::ListKeysRequest& req
   std::size_t bytes = 0;
   for (;;) {
     RETURN_IF_ERROR(caller.CheckWaiting());
-    ASSIGN_OR_RETURN(const auto names, ReadNames(keyring_.records(), from, until));
+    const std::optional<std::string> start = caller.SkipUnreadable(from);
+    if (!start || *start >= until) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto names, ReadNames(keyring_.records(), *start, until));
     for (const std::string& name : names) {
       if (!IsKeyName(name) || !caller.May(Right::kRead, name)) continue;
       if (response.keys_size() == PageSize(request.page_size()) || bytes >= kMaxPageBytes) {

@@ -143,8 +143,11 @@ absl::Status FindTokenKeys(Keyring& keyring, Caller& caller,
   std::size_t bytes = 0;
   for (std::string last = request.page_token();;) {
     RETURN_IF_ERROR(caller.CheckWaiting());
-    ASSIGN_OR_RETURN(const auto names,
-                     CandidateNames(keyring.records(), request.id(), last + '\x01'));
+    // Session keys are never listed, and \x7f sorts after any character of a name.
+    const std::optional<std::string> start =
+        caller.SkipUnreadable(IsSessionKey(last) ? Concat(kSessionPrefix, "\x7f") : last + '\x01');
+    if (!start) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const auto names, CandidateNames(keyring.records(), request.id(), *start));
     for (const std::string& name : names) {
       if (!IsKeyName(name) || IsSessionKey(name) || !caller.May(Right::kRead, name)) continue;
       if (response.keys_size() == kTokenPageSize || bytes >= kMaxPageBytes) {

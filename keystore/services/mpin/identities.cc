@@ -57,6 +57,15 @@ absl::Status MPinRealms::SetIdentityState(Caller& caller,
   if (state == v1::IDENTITY_STATE_UNSPECIFIED || !v1::IdentityState_IsValid(state)) {
     return UnknownIdentityState();
   }
+  if (absl::StatusOr<Ledger::Record> record = ledger_->Read(realm, request.identity());
+      record.ok() && keyring_.records().writable()) {
+    const std::string before = record->SerializeAsString();
+    SetStateOf(*record, state);
+    if (record->SerializeAsString() == before) {
+      caller.NoteUnchanged();
+      return keyring_.ConfirmDurable();
+    }
+  }
   // A damaged record has lost its list of proofs. To stop replays, its substitute refuses every
   // timestamp that could have been accepted by now.
   const std::uint64_t newest =
@@ -120,6 +129,7 @@ absl::Status MPinRealms::ForgetStrangers(Caller& caller, const v1::ForgetStrange
     RETURN_IF_ERROR(caller.CheckWaiting());
     ASSIGN_OR_RETURN(after, ledger_->ForgetStrangers(realm, after, forgotten));
   } while (!after.empty());
+  if (forgotten == 0) caller.NoteUnchanged();
   response.set_forgotten(forgotten);
   return absl::OkStatus();
 }

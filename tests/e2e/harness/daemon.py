@@ -154,6 +154,10 @@ class Daemon:
         """HOST:PORT of the TCP listener, for a config that asks for port 0."""
         return self._last_logged_address("mutual TLS")
 
+    @property
+    def metrics_address(self) -> str:
+        return self._last_logged_address("metrics")
+
     def mebibytes(self, field: str = "VmRSS") -> float:
         """Its resident memory, or with "VmHWM" the peak of that."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -164,7 +168,7 @@ class Daemon:
 
     def metrics(self) -> str:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        url = f"http://{self._last_logged_address('metrics')}/metrics"
+        url = f"http://{self.metrics_address}/metrics"
         with direct.open(url, timeout=PATIENCE) as response:
             return response.read().decode()
 

@@ -1,9 +1,12 @@
 // Versions, states, policy, listing and rights.
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <tuple>
 
 #include "keystore/base/limits.h"
 #include "keystore/keyring/keyring.h"
+#include "keystore/services/keys/token_view.h"
 #include "tests/keystore/support/store_test.h"
 #include "tests/support/bytes.h"
 
@@ -224,6 +227,40 @@ TEST_F(LifeCycleTest, ListsOnlyWhatTheCallerMayRead) {
   EXPECT_EQ(Call(&Keys::ListKeys, "page_size: 4000000000")->keys_size(), 601);
   EXPECT_REASON(Call(&Keys::ListKeys, "page_token: 'nonsense'"), "INVALID_ARGUMENT");
   EXPECT_REASON(Call(&Keys::ListKeys, "prefix: 'a*'"), "INVALID_NAME");
+}
+
+TEST_F(LifeCycleTest, AListingSkipsWhatTheCallerMayNotRead) {
+  struct ReaderOfOneKey final : keystore::Caller {
+    bool May(Right /*right*/, std::string_view name) const override {
+      ++names_seen;
+      return name == readable;
+    }
+    std::optional<std::string> SkipUnreadable(std::string from) const override {
+      return from <= readable ? std::optional(readable) : std::nullopt;
+    }
+    std::string_view Name() const override { return "user:narrow"; }
+
+    std::string readable;
+    mutable int names_seen = 0;
+  };
+  for (int i = 1000; i < 2000; ++i) {
+    ASSERT_OK(Create(Concat("k", i), "aes128-gcm", "policy { lifetime { seconds: 3600 } }"));
+  }
+  for (const auto& [readable, found, most_seen] : {std::tuple("k1400", 1, 256), {"", 0, 0}}) {
+    ReaderOfOneKey lister, finder;
+    lister.readable = finder.readable = readable;
+    v1::ListKeysRequest list;
+    list.set_prefix("k");
+    v1::ListKeysResponse listed;
+    ASSERT_OK(store_->keys().ListKeys(lister, list, listed));
+    EXPECT_EQ(listed.keys_size(), found);
+    EXPECT_LE(lister.names_seen, most_seen);
+
+    v1::FindTokenKeysResponse token;
+    ASSERT_OK(keystore::FindTokenKeys(store_->keyring(), finder, {}, token));
+    EXPECT_EQ(token.keys_size(), found);
+    EXPECT_LE(finder.names_seen, most_seen);
+  }
 }
 
 TEST_F(LifeCycleTest, EachCallNeedsItsOwnRightBeforeTheKeyIsLookedUp) {

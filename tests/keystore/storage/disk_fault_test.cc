@@ -126,11 +126,13 @@ TEST_F(DiskFaultTest, StartsOnAnUnwritableDiskWhereverACrashLeftTheJournal) {
       disk_.Set(state);
       ASSERT_OK(Open());
       const std::string seen = ExpectWholeOrNothing();
-      EXPECT_FALSE(Update("bystander", "labels").ok());
+      const std::string label = "labels { key: 'a' value: 'b' }";
+      EXPECT_FALSE(Update("bystander", "labels", label).ok());
       EXPECT_EQ(Observe(), seen);
       EXPECT_TRUE(ReadFile(store_file()) == crashed);
 
       disk_.Set(State::kHealthy);
+      EXPECT_OK(Update("bystander", "labels", label));
       EXPECT_OK(Update("bystander", "labels"));
       ASSERT_OK(Open());
       EXPECT_EQ(Observe(), seen);
