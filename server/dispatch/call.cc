@@ -68,7 +68,7 @@ absl::Status Call::Decode(std::string_view bytes) {
   }
   request_ = request;
   // Many small fields take far more room parsed than they do on the wire.
-  if (request_bytes_ && arena_.SpaceAllocated() > request_bytes_.amount()) {
+  if (arena_.SpaceAllocated() > sizeof first_block_ + request_bytes_.amount()) {
     parsed_bytes_ = Claim::Ask(account(), Resource::kBytes, arena_.SpaceAllocated());
     if (!parsed_bytes_) return account().Refusal(Resource::kBytes);
   }

@@ -62,15 +62,21 @@ class FrameProtocol final : public Protocol {
     Header{size, exchange.id(), last ? Kind::kResult : Kind::kMessage}.Write(
         response.rest().data());
     connection_.Send(std::move(response));
-    if (last) exchanges_.erase(exchange.id());
+    if (last) Forget(exchange);
   }
 
   void End(Exchange& exchange, const absl::Status& status, Counted in_flight) override {
     SendResult(exchange.id(), status, std::move(in_flight));
-    exchanges_.erase(exchange.id());
+    Forget(exchange);
   }
 
  private:
+  // A burst of calls must not leave its table behind, which no share counts.
+  void Forget(const Exchange& exchange) {
+    exchanges_.erase(exchange.id());
+    if (exchanges_.empty() && exchanges_.capacity() > 16) exchanges_.rehash(0);
+  }
+
   // Moves bytes to head_ until it has `size` of them. False if there are too few.
   bool FillHead(core::MutableBytes& bytes, std::size_t size) {
     if (head_size_ >= size) return true;
