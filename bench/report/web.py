@@ -25,6 +25,7 @@ http {{
   server {{
     listen 127.0.0.1:{port} ssl;
     ssl_protocols TLSv1.3;
+    ssl_ecdh_curve X25519;
     ssl_session_tickets off;
     ssl_certificate {certificate};
     ssl_certificate_key "{key}";
