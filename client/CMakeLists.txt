@@ -1,6 +1,6 @@
 # Mortise::client, the C++ library, and mortise, the command-line client.
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc frames/*.cc)
 add_library(mortise_client STATIC ${sources})
 add_library(Mortise::client ALIAS mortise_client)
 target_include_directories(mortise_client PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)

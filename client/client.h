@@ -34,8 +34,8 @@ class Pipeline {
   virtual absl::StatusOr<v1::PipelineResponse> Receive() = 0;
 };
 
-// Safe to use from many threads. Copies share one connection, which is made by the first call and
-// made again when it breaks.
+// Safe to use from many threads. Copies share their connections, which are made when calls need
+// them and made again when they break.
 class Client {
  public:
   // Checks the options, but does not need the daemon to be running.

@@ -1,11 +1,8 @@
 #include "client/dial.h"
 
-#include <fcntl.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/create_channel_posix.h>
 #include <grpcpp/security/credentials.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "client/frames/connection.h"
 #include "client/status.h"
 #include "core/host/status_macros.h"
 
@@ -22,14 +20,8 @@ namespace mortise::client {
 namespace {
 
 constexpr char kUnixScheme[] = "unix:";
-// A batch's reply may be larger than its request; the daemon bounds it well below this.
-constexpr int kMaxReplyBytes = 64 << 20;
 // The daemon takes a ping every 5 s.
 constexpr int kPingMilliseconds = 10'000;
-
-std::string SocketPath(const Options& options) {
-  return options.address.substr(sizeof kUnixScheme - 1);
-}
 
 bool IsHostAndPort(const std::string& address) {
   const std::size_t colon = address.rfind(':');
@@ -38,7 +30,17 @@ bool IsHostAndPort(const std::string& address) {
          absl::SimpleAtoi(address.substr(colon + 1), &port) && port > 0 && port <= 65535;
 }
 
+}  // namespace
+
+std::string SocketPath(const Options& options) {
+  return options.address.substr(sizeof kUnixScheme - 1);
+}
+
 absl::Status SocketError(const std::string& path, int error) {
+  if (error == EAGAIN) {
+    return Error(absl::StatusCode::kResourceExhausted, frames::kOverloaded,
+                 absl::StrCat("too many connections are waiting for the daemon at unix:", path));
+  }
   if (error == EACCES || error == EPERM) {
     return Error(absl::StatusCode::kPermissionDenied, kSocketDenied,
                  absl::StrCat("user ", geteuid(), " may not open the socket ", path,
@@ -50,30 +52,16 @@ absl::Status SocketError(const std::string& path, int error) {
                    "): start mortised, or set MORTISE_ADDRESS to its address"));
 }
 
-// We connect, not gRPC, which would neither tell us why it failed nor take every path.
-absl::StatusOr<int> ConnectSocket(const std::string& path) {
-  sockaddr_un address{};
-  address.sun_family = AF_UNIX;
-  std::string name = path;
-  int handle = -1;
-  if (path.size() >= sizeof address.sun_path) {
-    handle = open(path.c_str(), O_PATH | O_CLOEXEC);
-    if (handle < 0) return SocketError(path, errno);
-    name = absl::StrCat("/proc/self/fd/", handle);
-  }
-  name.copy(address.sun_path, name.size());
-
-  const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  const bool connected =
-      fd >= 0 && connect(fd, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-  const int error = errno;
-  if (handle >= 0) close(handle);
-  if (connected) return fd;
-  if (fd >= 0) close(fd);
-  return SocketError(path, error);
+absl::Status TimedOut(const Options& options, absl::Duration timeout) {
+  return absl::DeadlineExceededError(
+      absl::StrCat("no answer from ", options.address, " within ", absl::FormatDuration(timeout)));
 }
 
-}  // namespace
+absl::Status OutcomeUnknown(const absl::Status& failure) {
+  return Error(failure.code(), kOutcomeUnknown,
+               absl::StrCat(failure.message(),
+                            "; the change may or may not have been made: look before you retry"));
+}
 
 bool IsUnix(const Options& options) { return absl::StartsWith(options.address, kUnixScheme); }
 
@@ -82,6 +70,7 @@ absl::Status CheckOptions(const Options& options) {
     return absl::InvalidArgumentError(
         absl::StrCat("the address '", options.address, "' is neither unix:PATH nor HOST:PORT"));
   }
+  if (options.max_connections == 0) return absl::InvalidArgumentError("max_connections is 0");
   if (IsUnix(options)) return absl::OkStatus();
   if (options.server_ca_file.empty() || options.client_cert_file.empty() ||
       options.client_key_file.empty()) {
@@ -95,9 +84,12 @@ absl::Status CheckOptions(const Options& options) {
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options, TlsFiles& files) {
   grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(kMaxReplyBytes);
+  arguments.SetMaxReceiveMessageSize(frames::kMaxReplyBytes);
   if (IsUnix(options)) {
-    ASSIGN_OR_RETURN(const int fd, ConnectSocket(SocketPath(options)));
+    // We connect, not gRPC, which would neither tell us why it failed nor take every path.
+    const std::string path = SocketPath(options);
+    const int fd = frames::ConnectSocket(path);
+    if (fd < 0) return SocketError(path, errno);
     arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "localhost");
     return grpc::CreateCustomInsecureChannelFromFd("mortised", fd, arguments);
   }

@@ -1,4 +1,4 @@
-// Turns an address into a gRPC channel. Private to the library.
+// Turns an address into a gRPC channel, and explains failed connections. Private to the library.
 #pragma once
 
 #include <memory>
@@ -14,6 +14,7 @@ class Channel;
 namespace mortise::client {
 
 bool IsUnix(const Options& options);
+std::string SocketPath(const Options& options);
 
 // Refuses a malformed address, and a TCP one for which no TLS files are named.
 absl::Status CheckOptions(const Options& options);
@@ -23,5 +24,9 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const Options& options, TlsF
 
 // Explains a call that failed without an answer from the daemon; `detail` is gRPC's account.
 absl::Status ConnectionFailed(const Options& options, const std::string& detail);
+absl::Status SocketError(const std::string& path, int error);
+absl::Status TimedOut(const Options& options, absl::Duration timeout);
+// For a change whose reply was lost.
+absl::Status OutcomeUnknown(const absl::Status& failure);
 
 }  // namespace mortise::client

@@ -27,6 +27,13 @@ struct Options {
   absl::Duration slow_timeout = absl::Minutes(10);
   // How long a call waits for a daemon that is not there, as during a restart.
   absl::Duration reconnect_timeout = absl::Seconds(5);
+
+  // On a Unix socket each running call has a connection. Calls beyond so many wait their turn.
+  unsigned max_connections = 32;
+  // Whether a call that is refused as OVERLOADED is sent again, after pauses, until its time is up.
+  bool back_off = true;
+  // gRPC on a Unix socket too, in place of frames. It is slower, and serves to measure gRPC.
+  bool use_grpc = false;
 };
 
 }  // namespace mortise::client

@@ -12,7 +12,7 @@ install(EXPORT MortiseClient NAMESPACE Mortise:: DESTINATION ${CMAKE_INSTALL_LIB
   COMPONENT client)
 
 file(GLOB public_headers CONFIGURE_DEPENDS *.h)
-list(FILTER public_headers EXCLUDE REGEX "/(dial|tls_files|transport)\\.h$")
+list(FILTER public_headers EXCLUDE REGEX "/(dial|local|tls_files|transport)\\.h$")
 install(FILES ${public_headers} DESTINATION ${headers}/client COMPONENT client)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/generated/mortise DESTINATION ${headers}
   COMPONENT client FILES_MATCHING PATTERN calls.h PATTERN *.pb.h PATTERN *.grpc.pb.h EXCLUDE)

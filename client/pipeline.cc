@@ -1,5 +1,6 @@
 #include <deque>
 
+#include "client/dial.h"
 #include "client/transport.h"
 #include "core/host/status_macros.h"
 
@@ -8,9 +9,9 @@ namespace {
 
 // A read is always outstanding, and is served while a write waits: otherwise a caller who sends
 // far ahead and a daemon whose replies are not being read would wait for each other.
-class Stream final : public Pipeline {
+class GrpcStream final : public Pipeline {
  public:
-  Stream(std::shared_ptr<Transport> transport, std::shared_ptr<Stub> stub)
+  GrpcStream(std::shared_ptr<Transport> transport, std::shared_ptr<Stub> stub)
       : transport_(std::move(transport)),
         stub_(std::move(stub)),
         timeout_(transport_->options().slow_timeout),
@@ -20,7 +21,7 @@ class Stream final : public Pipeline {
     if (AwaitIdle(writing_).ok()) call_->Read(&incoming_, Begin(reading_));
   }
 
-  ~Stream() override {
+  ~GrpcStream() override {
     // Closing in good order keeps a finished pipeline out of the daemon's count of failed calls.
     if (status_.ok() && unanswered_ == answers_.size()) {
       call_->WritesDone(Begin(writing_));
@@ -104,12 +105,74 @@ class Stream final : public Pipeline {
   absl::Status status_;
 };
 
+absl::StatusOr<std::unique_ptr<Pipeline>> OpenStream(const std::shared_ptr<Transport>& transport) {
+  if (transport->uses_frames()) return transport->OpenFramePipeline();
+  ASSIGN_OR_RETURN(std::shared_ptr<Stub> stub,
+                   transport->ProvenConnection(transport->options().timeout));
+  return std::make_unique<GrpcStream>(transport, std::move(stub));
+}
+
+// A stream that ends as OVERLOADED has run none of its unanswered batches. So this keeps them, and
+// sends them again on a new stream.
+class ResendingPipeline final : public Pipeline {
+ public:
+  explicit ResendingPipeline(std::shared_ptr<Transport> transport)
+      : transport_(std::move(transport)), may_resend_(transport_->options().back_off) {}
+
+  absl::Status Open(frames::Backoff& backoff) {
+    absl::StatusOr<std::unique_ptr<Pipeline>> stream = OpenStream(transport_);
+    while (may_resend_ && IsOverloaded(stream.status()) && backoff.Pause()) {
+      stream = OpenStream(transport_);
+    }
+    if (stream.ok()) stream_ = *std::move(stream);
+    return stream.status();
+  }
+
+  absl::Status Send(const v1::PipelineRequest& batch) override {
+    RETURN_IF_ERROR(status_);
+    absl::Status status = stream_->Send(batch);
+    if (!may_resend_ || !(status.ok() || IsOverloaded(status))) return status;
+    unanswered_.push_back(Serialized(batch));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<v1::PipelineResponse> Receive() override {
+    RETURN_IF_ERROR(status_);
+    frames::Backoff backoff(DeadlineAfter(transport_->options().slow_timeout));
+    for (;;) {
+      absl::StatusOr<v1::PipelineResponse> answer = stream_->Receive();
+      if (answer.ok() && !unanswered_.empty()) unanswered_.pop_front();
+      if (!may_resend_ || !IsOverloaded(answer.status())) return answer;
+      status_ = backoff.Pause() ? Open(backoff) : answer.status();
+      RETURN_IF_ERROR(status_);
+      Resend();
+    }
+  }
+
+ private:
+  // If a batch cannot be sent, the stream's Receive says why.
+  void Resend() {
+    v1::PipelineRequest batch;
+    for (const frames::Bytes& bytes : unanswered_) {
+      batch.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+      if (!stream_->Send(batch).ok()) return;
+    }
+  }
+
+  const std::shared_ptr<Transport> transport_;  // The stream refers to its options.
+  const bool may_resend_;
+  std::unique_ptr<Pipeline> stream_;
+  std::deque<frames::Bytes> unanswered_;
+  absl::Status status_;  // Why no new stream could take them.
+};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Pipeline>> Client::OpenPipeline() const {
-  ASSIGN_OR_RETURN(std::shared_ptr<Stub> stub,
-                   transport_->ProvenConnection(transport_->options().timeout));
-  return std::make_unique<Stream>(transport_, std::move(stub));
+  auto pipeline = std::make_unique<ResendingPipeline>(transport_);
+  frames::Backoff backoff(DeadlineAfter(transport_->options().timeout));
+  RETURN_IF_ERROR(pipeline->Open(backoff));
+  return pipeline;
 }
 
 }  // namespace mortise::client

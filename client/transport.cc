@@ -40,9 +40,12 @@ gpr_timespec DeadlineIn(absl::Duration timeout) {
                       gpr_time_from_micros(absl::ToInt64Microseconds(timeout), GPR_TIMESPAN));
 }
 
-absl::Status TimedOut(const Options& options, absl::Duration timeout) {
-  return absl::DeadlineExceededError(
-      absl::StrCat("no answer from ", options.address, " within ", absl::FormatDuration(timeout)));
+bool IsOverloaded(const absl::Status& status) {
+  return absl::IsResourceExhausted(status) && Reason(status) == frames::kOverloaded;
+}
+
+Transport::Transport(Options options) : options_(std::move(options)) {
+  if (IsUnix(options_) && !options_.use_grpc) local_.emplace(options_);
 }
 
 absl::Status Transport::ReadTlsFiles() {
@@ -131,36 +134,73 @@ absl::Status Transport::CallOnce(const std::shared_ptr<Stub>& stub, const char* 
   return status;
 }
 
-absl::Status Transport::CallUntilAnswered(const char* path, const Message& request,
-                                          Message& response, absl::Duration timeout) {
-  const auto attempt = [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const std::shared_ptr<Stub> stub, Connection());
-    return CallOnce(stub, path, request, response, timeout);
+template <class Attempt>
+absl::Status Transport::UntilAnswered(const Attempt& attempt) {
+  // Where gRPC would close the connection, a daemon that is stopping refuses the frame.
+  const auto is_absent = [&](const absl::Status& status) {
+    return Unreachable(status) ||
+           (local_ && absl::IsUnavailable(status) && Reason(status) == "STOPPING");
   };
   absl::Status status = attempt();
-  if (!Unreachable(status)) return status;
+  if (!is_absent(status)) return status;
 
   // The first failure may only be an old connection's, so a new one is always tried, at once.
   const auto since = std::chrono::steady_clock::now();
   for (auto pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
     status = attempt();
     const absl::Duration waited = absl::FromChrono(std::chrono::steady_clock::now() - since);
-    if (!Unreachable(status)) return status;
-    if (waited >= options_.reconnect_timeout) return WithFileFault(status);
+    if (!is_absent(status)) return status;
+    if (waited >= options_.reconnect_timeout) return local_ ? status : WithFileFault(status);
     std::this_thread::sleep_for(pause);
   }
+}
+
+absl::Status Transport::CallUntilAnswered(const char* path, const Message& request,
+                                          Message& response, absl::Duration timeout) {
+  return UntilAnswered([&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const std::shared_ptr<Stub> stub, Connection());
+    return CallOnce(stub, path, request, response, timeout);
+  });
+}
+
+absl::StatusOr<std::unique_ptr<Pipeline>> Transport::OpenFramePipeline() {
+  absl::StatusOr<std::unique_ptr<Pipeline>> pipeline;
+  RETURN_IF_ERROR(UntilAnswered([&] {
+    pipeline = local_->OpenPipeline();
+    return pipeline.status();
+  }));
+  return pipeline;
 }
 
 absl::StatusOr<std::shared_ptr<Stub>> Transport::ProvenConnection(absl::Duration timeout) {
   HealthResponse ignored;
   absl::Status status = CallUntilAnswered(kHealthCheck, HealthRequest(), ignored, timeout);
-  // Any answer proves the connection, also a refusal.
-  if (Unreachable(status) || absl::IsDeadlineExceeded(status)) return status;
+  // Any answer proves the connection, also a refusal, unless the connection may have had no room.
+  if (Unreachable(status) || IsOverloaded(status) || absl::IsDeadlineExceeded(status))
+    return status;
   return Connection();
 }
 
 absl::Status Transport::Call(const Method& method, const Message& request, Message& response,
                              absl::Duration timeout) {
+  const frames::Clock::time_point deadline = DeadlineAfter(timeout);
+  absl::Status status = CallWithoutBackoff(method, request, response, timeout);
+  frames::Backoff backoff(deadline);
+  while (options_.back_off && IsOverloaded(status) && backoff.Pause()) {
+    const absl::Duration left = absl::FromChrono(deadline - frames::Clock::now());
+    absl::Status next = CallWithoutBackoff(method, request, response, left);
+    // If the pauses have used up the time, the overload is the cause to report.
+    if (absl::IsDeadlineExceeded(next) && Reason(next) != kOutcomeUnknown) break;
+    status = std::move(next);
+  }
+  return status;
+}
+
+absl::Status Transport::CallWithoutBackoff(const Method& method, const Message& request,
+                                           Message& response, absl::Duration timeout) {
+  if (local_) {
+    return UntilAnswered([&] { return local_->Call(method, request, response, timeout); });
+  }
   const auto send = [&] {
     return method.repeatable ? CallUntilAnswered(method.path, request, response, timeout)
                              : CallAtMostOnce(method.path, request, response, timeout);
@@ -176,9 +216,7 @@ absl::Status Transport::CallAtMostOnce(const char* path, const Message& request,
                    ProvenConnection(std::min(timeout, options_.timeout)));
   absl::Status status = CallOnce(stub, path, request, response, timeout);
   if (!Unreachable(status) && !absl::IsDeadlineExceeded(status)) return status;
-  return Error(status.code(), kOutcomeUnknown,
-               absl::StrCat(status.message(),
-                            "; the change may or may not have been made: look before you retry"));
+  return OutcomeUnknown(status);
 }
 
 absl::StatusOr<Client> Client::Create(Options options) {

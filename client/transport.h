@@ -1,4 +1,4 @@
-// Calls over a connection that is made again when it breaks. Private to the library.
+// When a call is sent again, over frames or gRPC, and gRPC's connection. Private to the library.
 #pragma once
 
 #include <grpcpp/generic/generic_stub.h>
@@ -10,13 +10,12 @@
 #include <string>
 
 #include "client/client.h"
+#include "client/local.h"
 #include "client/tls_files.h"
 
 namespace mortise::client {
 
-using Message = google::protobuf::MessageLite;
-
-// One connection.
+// One gRPC connection.
 struct Stub {
   Stub(const std::shared_ptr<grpc::Channel>& dialled, std::string presented)
       : calls(dialled), channel(dialled), certificate(std::move(presented)) {}
@@ -30,7 +29,7 @@ struct Stub {
 
 class Transport {
  public:
-  explicit Transport(Options options) : options_(std::move(options)) {}
+  explicit Transport(Options options);
 
   // Refuses TLS files that are missing or do not belong together.
   absl::Status ReadTlsFiles();
@@ -39,6 +38,9 @@ class Transport {
 
   absl::Status Call(const Method& method, const Message& request, Message& response,
                     absl::Duration timeout);
+
+  bool uses_frames() const { return local_.has_value(); }
+  absl::StatusOr<std::unique_ptr<Pipeline>> OpenFramePipeline();
 
   // A connection on which the daemon has just answered. One that died while idle is found out by
   // its next call only, and that must not be a call that cannot be repeated.
@@ -53,6 +55,10 @@ class Transport {
   void DiscardIfRenewed(const std::shared_ptr<Stub>& stub, const absl::Status& failure);
 
  private:
+  template <class Attempt>
+  absl::Status UntilAnswered(const Attempt& attempt);
+  absl::Status CallWithoutBackoff(const Method& method, const Message& request, Message& response,
+                                  absl::Duration timeout);
   absl::StatusOr<std::shared_ptr<Stub>> Connection();
   void Discard(const std::shared_ptr<Stub>& broken);
   absl::Status CallOnce(const std::shared_ptr<Stub>& stub, const char* path, const Message& request,
@@ -64,6 +70,7 @@ class Transport {
                                  absl::Duration timeout);
 
   const Options options_;
+  std::optional<LocalDaemon> local_;
   std::mutex mutex_;
   TlsFiles tls_files_{options_};
   std::shared_ptr<Stub> stub_;
@@ -71,6 +78,6 @@ class Transport {
 
 // On the monotonic clock, since a gateway's wall clock may jump.
 gpr_timespec DeadlineIn(absl::Duration timeout);
-absl::Status TimedOut(const Options& options, absl::Duration timeout);
+bool IsOverloaded(const absl::Status& status);
 
 }  // namespace mortise::client

@@ -57,13 +57,27 @@ absl::StatusOr<Settings> SettingsOf(const cli::Arguments& arguments, const Workl
   return settings;
 }
 
+absl::StatusOr<client::Options> OptionsOf(const cli::Arguments& arguments) {
+  client::Options options = client::Options::FromEnvironment();
+  const std::string transport = arguments.Choice("--transport");
+  if (transport == "frames" &&
+      arguments.Text("--address", options.address).rfind("unix:", 0) != 0) {
+    return absl::InvalidArgumentError("--transport frames needs a Unix socket");
+  }
+  options.use_grpc = transport == "grpc";
+  return options;
+}
+
 absl::StatusOr<Outcome> Measure(const cli::Arguments& arguments, const Workload& workload,
                                 const Settings& settings, const client::Client& daemon) {
   Setup setup(daemon, settings);
   ASSIGN_OR_RETURN(const DriverFactory make_driver, workload.prepare(setup));
+  ASSIGN_OR_RETURN(client::Options options, OptionsOf(arguments));
+  options.max_connections = 1;
+  options.back_off = !arguments.Has("--no-backoff");
   std::vector<client::Client> connections;
   while (connections.size() < settings.connections) {
-    ASSIGN_OR_RETURN(const client::Client connection, cli::Connect(arguments));
+    ASSIGN_OR_RETURN(const client::Client connection, cli::Connect(arguments, options));
     RETURN_IF_ERROR(connection.CheckHealth());  // Connects before the clock starts.
     connections.push_back(connection);
   }
@@ -85,7 +99,8 @@ absl::Status Load(const cli::Arguments& arguments) {
   for (const Workload& each : Workloads()) {
     if (name == each.name) workload = each;
   }
-  ASSIGN_OR_RETURN(const client::Client daemon, cli::Connect(arguments));
+  ASSIGN_OR_RETURN(const client::Options options, OptionsOf(arguments));
+  ASSIGN_OR_RETURN(const client::Client daemon, cli::Connect(arguments, options));
   ASSIGN_OR_RETURN(const Settings settings, SettingsOf(arguments, workload, daemon));
   CatchSignals();
   ASSIGN_OR_RETURN(const Outcome outcome, Measure(arguments, workload, settings, daemon));
@@ -116,6 +131,8 @@ cli::Command Describe() {
       Number("--size", "Bytes in each message, such as 16K (32)", 0, client::kMaxMessageBytes),
       Number("--concurrency", "Workers, each with one call or stream at a time (4)", 1, 1024),
       Number("--connections", "Connections for them to share (one each, up to 32)", 1, 1024),
+      cli::Choice("--transport", {"frames", "grpc"}, "How to call (frames on a Unix socket)"),
+      cli::Flag("--no-backoff", "Count an OVERLOADED call as failed, and do not send it again"),
       Number("--batch", "Send batches of N operations", 1, client::kMaxBatchOperations),
       Number("--pipeline", "Send them over streams, with N in flight on each", 1, 1024),
       Number("--rate", "Operations a second, timed from when each was due (no limit)"),

@@ -1,12 +1,14 @@
 // How the daemon is doing: once, and live.
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "client/cli/commands.h"
 #include "client/cli/output.h"
@@ -59,6 +61,36 @@ absl::Status ShowMetrics(const Arguments& arguments) {
     }
     Print(Printable(absl::StrFormat("%s%s%s %.15g", sample.name(), labels,
                                     labels.empty() ? "" : "}", sample.value())));
+  }
+  return absl::OkStatus();
+}
+
+std::string AmountsText(const std::map<std::string, std::int64_t>& amounts) {
+  return amounts.empty() ? "none" : absl::StrJoin(amounts, ", ", absl::PairFormatter(" "));
+}
+
+absl::Status ShowCallers(const Arguments& arguments) {
+  ASSIGN_OR_RETURN(const auto metrics, Call(arguments, v1::GetMetricsRequest()));
+  const Shares shares = SharesOf(metrics);
+  std::vector<std::pair<std::string, Shares::Caller>> callers(shares.callers.begin(),
+                                                              shares.callers.end());
+  std::stable_sort(callers.begin(), callers.end(), [](const auto& a, const auto& b) {
+    return a.second.work_seconds > b.second.work_seconds;
+  });
+  std::vector<Row> rows = {{"CALLER", "WORK", "HOLDS"}};
+  Json objects = Json::array();
+  for (const auto& [name, caller] : callers) {
+    rows.push_back(
+        {name, absl::StrFormat("%.3fs", caller.work_seconds), AmountsText(caller.holds)});
+    objects.push_back(
+        {{"caller", name}, {"work_seconds", caller.work_seconds}, {"holds", caller.holds}});
+  }
+  if (arguments.json()) {
+    PrintJson({{"callers", objects}, {"refusals", shares.refusals}});
+  } else {
+    PrintTable(rows);
+    Print("");
+    Print(Printable("refusals: " + AmountsText(shares.refusals)));
   }
   return absl::OkStatus();
 }
@@ -132,6 +164,12 @@ Commands StatusCommands() {
        {"mortise top --interval 500ms --count 1"},
        Top,
        "A latency is the upper bound of its bucket in the daemon's histogram."},
+      {"callers",
+       "Show who is taking the daemon's time, connections, memory and queues",
+       {},
+       {"mortise callers"},
+       ShowCallers,
+       "The busiest caller comes first. Work and refusals are totals, and holdings are of now."},
       {"metrics",
        "Print every metric, as Prometheus would read it",
        {},

@@ -119,4 +119,20 @@ TrafficTable TrafficBetween(const v1::GetMetricsResponse& before,
   return table;
 }
 
+Shares SharesOf(const v1::GetMetricsResponse& metrics) {
+  Shares shares;
+  for (const v1::Sample& sample : metrics.samples()) {
+    if (sample.value() == 0) continue;
+    const std::string caller = LabelOf(sample, "caller"), resource = LabelOf(sample, "resource");
+    if (sample.name() == "mortise_caller_holds") {
+      shares.callers[caller].holds[resource] = std::llround(sample.value());
+    } else if (sample.name() == "mortise_caller_work_microseconds_total") {
+      shares.callers[caller].work_seconds = sample.value() / 1e6;
+    } else if (sample.name() == "mortise_over_share_total") {
+      shares.refusals[resource] = std::llround(sample.value());
+    }
+  }
+  return shares;
+}
+
 }  // namespace mortise::cli

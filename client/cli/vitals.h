@@ -1,6 +1,7 @@
 // What the dashboard shows, worked out from the daemon's metrics for a terminal.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -28,5 +29,17 @@ struct Traffic {
 using TrafficTable = std::map<std::pair<std::string, std::string>, Traffic>;
 TrafficTable TrafficBetween(const v1::GetMetricsResponse& before,
                             const v1::GetMetricsResponse& after);
+
+// Who is taking what. The daemon reports only the largest holders of each resource.
+struct Shares {
+  struct Caller {
+    double work_seconds = 0;
+    std::map<std::string, std::int64_t> holds;  // By resource.
+  };
+
+  std::map<std::string, Caller> callers;
+  std::map<std::string, std::int64_t> refusals;  // By resource.
+};
+Shares SharesOf(const v1::GetMetricsResponse& metrics);
 
 }  // namespace mortise::cli

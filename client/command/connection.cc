@@ -25,9 +25,8 @@ Parameters CommonParameters() {
   };
 }
 
-absl::StatusOr<client::Client> Connect(const Arguments& arguments) {
+absl::StatusOr<client::Client> Connect(const Arguments& arguments, client::Options options) {
   client::SilenceGrpcLog();
-  client::Options options = client::Options::FromEnvironment();
   options.address = arguments.Text("--address", options.address);
   options.server_ca_file = arguments.Text("--server-ca", options.server_ca_file);
   options.client_cert_file = arguments.Text("--client-cert", options.client_cert_file);

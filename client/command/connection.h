@@ -10,7 +10,8 @@ namespace mortise::cli {
 // --json, --address, the TLS files and the time limits.
 Parameters CommonParameters();
 
-absl::StatusOr<client::Client> Connect(const Arguments& arguments);
+absl::StatusOr<client::Client> Connect(
+    const Arguments& arguments, client::Options options = client::Options::FromEnvironment());
 
 // For a command that makes one call.
 template <class Request>

@@ -1,17 +1,16 @@
 # libmortise-pkcs11.so. It is loaded into other people's programs, so it links neither gRPC,
 # protobuf nor Abseil, and exports nothing but the standard's entry points.
 
-pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2)
 find_path(P11_KIT_INCLUDE_DIR p11-kit/pkcs11.h PATH_SUFFIXES p11-kit-1 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc ../frames/*.cc)
 add_library(mortise-pkcs11 MODULE ${sources})
 target_include_directories(mortise-pkcs11 SYSTEM PRIVATE
   ${P11_KIT_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/generated)
 add_dependencies(mortise-pkcs11 mortise_calls)
 target_compile_definitions(mortise-pkcs11 PRIVATE
   MORTISE_VERSION_MAJOR=${PROJECT_VERSION_MAJOR} MORTISE_VERSION_MINOR=${PROJECT_VERSION_MINOR})
-target_link_libraries(mortise-pkcs11 PRIVATE Mortise::host PkgConfig::nghttp2 Threads::Threads)
+target_link_libraries(mortise-pkcs11 PRIVATE Mortise::host Threads::Threads)
 # -Bsymbolic keeps the function list from pointing into another module that the host has loaded.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(mortise-pkcs11 PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic)

@@ -1,4 +1,4 @@
-// The module's buffers. The host's heap is not ours to change, so each one wipes itself.
+// Helpers for the module's buffers, which wipe themselves.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "client/frames/bytes.h"
 #include "core/ct/bytes.h"
 #include "core/ct/secret.h"
 #include "core/encoding/hex.h"
@@ -17,25 +18,8 @@ using core::AsBytes;
 using core::AsText;
 using core::Byte;
 using core::ByteView;
-
-template <class T>
-struct WipingAllocator {
-  using value_type = T;
-
-  WipingAllocator() = default;
-  template <class Other>
-  WipingAllocator(const WipingAllocator<Other>& /*other*/) {}
-
-  T* allocate(std::size_t size) { return std::allocator<T>().allocate(size); }
-  void deallocate(T* memory, std::size_t size) {
-    core::WipeMemory(memory, size * sizeof(T));
-    std::allocator<T>().deallocate(memory, size);
-  }
-  bool operator==(const WipingAllocator& /*other*/) const { return true; }
-  bool operator!=(const WipingAllocator& /*other*/) const { return false; }
-};
-
-using Bytes = std::vector<Byte, WipingAllocator<Byte>>;
+using frames::Bytes;
+using frames::WipingAllocator;
 
 inline Bytes ToBytes(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 inline void Append(Bytes& to, ByteView more) { to.insert(to.end(), more.begin(), more.end()); }

@@ -15,14 +15,13 @@ namespace {
 
 using std::chrono::seconds;
 
-constexpr std::size_t kMaxConnections = 16;
 constexpr seconds kRestartPatience(5);
 
 seconds PatienceFor(Method::Kind kind) {
   return seconds(kind == Method::kUse ? 30 : kind == Method::kChange ? 600 : 2);
 }
 
-CK_RV CodeFor(const Method& method, const Reply& reply) {
+CK_RV CodeFor(const Method& method, const frames::Frame& reply) {
   enum GrpcCode {
     kInvalid = 3,
     kNotFound = 5,
@@ -58,43 +57,6 @@ CK_RV CodeFor(const Method& method, const Reply& reply) {
 
 }  // namespace
 
-// A connection for one thread. It is closed afterwards, unless Keep says that it is sound.
-class Daemon::Borrowed {
- public:
-  explicit Borrowed(Daemon& daemon) : daemon_(daemon) {
-    std::unique_lock lock(daemon_.mutex_);
-    daemon_.returned_.wait(lock, [&] { return daemon_.busy_.size() < kMaxConnections; });
-    daemon_.idle_.reserve(kMaxConnections);  // So that returning it cannot fail.
-    while (!connection_ && !daemon_.idle_.empty()) {
-      if (daemon_.idle_.back()->IsReusable()) connection_ = std::move(daemon_.idle_.back());
-      daemon_.idle_.pop_back();
-    }
-    if (!connection_) connection_ = std::make_unique<Connection>();
-    daemon_.busy_.insert(connection_.get());
-  }
-
-  ~Borrowed() {
-    const std::lock_guard lock(daemon_.mutex_);
-    daemon_.busy_.erase(connection_.get());
-    if (keep_) {
-      daemon_.idle_.push_back(std::move(connection_));
-      daemon_.gone_since_.reset();
-      daemon_.reached_ = true;
-    }
-    connection_.reset();
-    daemon_.returned_.notify_one();
-  }
-
-  bool Connect() { return connection_->connected() || connection_->Connect(daemon_.socket_); }
-  Connection* operator->() { return connection_.get(); }
-  void Keep() { keep_ = true; }
-
- private:
-  Daemon& daemon_;
-  std::unique_ptr<Connection> connection_;
-  bool keep_ = false;
-};
-
 std::optional<std::string> Daemon::SocketFromEnvironment() {
   constexpr std::string_view kScheme = "unix:";
   constexpr std::size_t kMaxPath = sizeof(sockaddr_un::sun_path) - 1;
@@ -118,60 +80,69 @@ std::optional<std::string> Daemon::SocketFromEnvironment() {
 }
 
 std::string Daemon::Unreachable(int error) const {
-  return "cannot reach the daemon at unix:" + socket_ + " (" +
+  return "cannot reach the daemon at unix:" + socket() + " (" +
          std::generic_category().message(error) + "): check that it runs, and MORTISE_ADDRESS";
 }
 
 bool Daemon::IsPresent() {
   if (reached_) return true;
-  Borrowed connection(*this);
-  if (connection.Connect()) {
-    connection.Keep();
-    return true;
-  }
-  const int error = errno;
+  const frames::Connection probe(socket());
+  const int error = probe.error();
+  if (error == 0 || error == EAGAIN) return reached_ = true;
   if (!absence_reported_.exchange(true)) Report(Unreachable(error));
   return false;
 }
 
 // The wait runs from the first call that missed it, so a long outage does not stall every call.
 bool Daemon::IsWorthWaitingFor() {
-  const std::lock_guard lock(mutex_);
-  if (!gone_since_) gone_since_ = Clock::now();
-  return reached_ && Clock::now() < *gone_since_ + kRestartPatience;
+  Clock::time_point not_gone = kNotGone;
+  gone_since_.compare_exchange_strong(not_gone, Clock::now());
+  return reached_ && Clock::now() - kRestartPatience < gone_since_.load();
+}
+
+frames::Attempt Daemon::Try(const Method& method, ByteView request) {
+  const Clock::time_point deadline = Clock::now() + PatienceFor(method.kind);
+  for (frames::Backoff backoff(deadline);;) {
+    frames::Attempt attempt = pool_.Call(method.path, request, deadline);
+    const bool overloaded =
+        attempt.result.reason == frames::kOverloaded || frames::IsBacklogFull(attempt);
+    if (!overloaded || !backoff.Pause()) return attempt;
+  }
 }
 
 Bytes Daemon::Call(const Method& method, const WireWriter& request) {
+  using frames::Fault;
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
-    std::string problem = "the daemon closed the connection: see its log";
-    if (Borrowed connection(*this); !connection.Connect()) {
-      problem = Unreachable(errno);
-    } else if (std::optional<Reply> reply =
-                   connection->Exchange(method.path, request.bytes(), PatienceFor(method.kind))) {
-      if (reply->reason != "STOPPING") {
-        connection.Keep();
-        if (reply->status == 0) return std::move(reply->body);
-        throw Refusal{CodeFor(method, *reply), reply->message, reply->reason};
-      }
-      problem = reply->message;
-    } else if (method.kind == Method::kChange) {
-      Refuse(CKR_DEVICE_ERROR,
-             "lost the daemon in the middle of a change: look whether it was made");
+    frames::Attempt attempt = Try(method, request.bytes());
+    frames::Frame& result = attempt.result;
+    std::string problem;
+    switch (attempt.fault) {
+      case Fault::kNone:
+        if (result.status != 0) problem = AsText(result.payload);
+        if (result.reason == "STOPPING") break;
+        if (!reached_) reached_ = true;
+        if (gone_since_.load() != kNotGone) gone_since_ = kNotGone;
+        if (result.status == 0) return std::move(result.payload);
+        throw Refusal{CodeFor(method, result), problem, result.reason};
+      case Fault::kTimedOut:
+        Refuse(CKR_DEVICE_ERROR, "the daemon did not answer within " +
+                                     std::to_string(PatienceFor(method.kind).count()) + " seconds");
+      case Fault::kUnreachable:
+        if (attempt.error == EMFILE || attempt.error == ENFILE) {
+          Refuse(CKR_HOST_MEMORY, "this process cannot open another socket");
+        }
+        problem = Unreachable(attempt.error);
+        break;
+      default:
+        if (attempt.sent && method.kind == Method::kChange) {
+          Refuse(CKR_DEVICE_ERROR,
+                 "lost the daemon in the middle of a change: look whether it was made");
+        }
+        problem = std::string("the daemon ") + frames::Describe(attempt.fault);
     }
-    if (method.kind == Method::kCleanUp || !IsWorthWaitingFor()) Refuse(CKR_DEVICE_ERROR, problem);
+    const bool is_final = method.kind == Method::kCleanUp || attempt.fault == Fault::kOtherProtocol;
+    if (is_final || !IsWorthWaitingFor()) Refuse(CKR_DEVICE_ERROR, problem);
   }
-}
-
-void Daemon::AfterFork(bool in_child) {
-  if (in_child) {
-    // They carry the parent's calls, and the parent's rights.
-    for (Connection* connection : busy_) connection->CloseSocket();
-    busy_.clear();
-    idle_.clear();
-    // The old one counts waiters that the child does not have.
-    new (&returned_) std::condition_variable;
-  }
-  mutex_.unlock();
 }
 
 }  // namespace mortise::pkcs11

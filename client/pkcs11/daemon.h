@@ -3,16 +3,13 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "client/pkcs11/connection.h"
+#include "client/frames/pool.h"
 #include "client/pkcs11/cryptoki.h"
 #include "client/pkcs11/wire.h"
 
@@ -37,37 +34,33 @@ class Daemon {
   static std::optional<std::string> SocketFromEnvironment();
   static constexpr char kDefaultSocket[] = "/run/mortise/mortise.sock";
 
-  explicit Daemon(std::string socket) : socket_(std::move(socket)) {}
+  explicit Daemon(std::string socket) : pool_(std::move(socket), kMaxConnections) {}
 
-  const std::string& socket() const { return socket_; }
+  const std::string& socket() const { return pool_.path(); }
   // Once true it stays so, since a host drops all its handles when a token goes.
   bool IsPresent();
 
   // Gives the response, or refuses as the daemon did.
   Bytes Call(const Method& method, const WireWriter& request);
 
-  void BeforeFork() { mutex_.lock(); }
-  void AfterFork(bool in_child);
+  void BeforeFork() { pool_.BeforeFork(); }
+  void AfterFork(bool in_child) { pool_.AfterFork(in_child); }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  class Borrowed;
+  using Clock = frames::Clock;
+  static constexpr std::size_t kMaxConnections = 16;
+  static constexpr Clock::time_point kNotGone = Clock::time_point::max();
 
   // Whether a daemon that has gone may still be restarting.
   bool IsWorthWaitingFor();
   std::string Unreachable(int error) const;
+  // Backs off while the daemon is overloaded.
+  frames::Attempt Try(const Method& method, ByteView request);
 
-  const std::string socket_;
+  frames::Pool pool_;
   std::atomic<bool> reached_ = false;
   std::atomic<bool> absence_reported_ = false;
-
-  // Never held while waiting for the daemon. Descriptors are opened and closed under it, so that a
-  // forked child knows all that it has inherited.
-  std::mutex mutex_;
-  std::condition_variable returned_;
-  std::vector<std::unique_ptr<Connection>> idle_;
-  std::set<Connection*> busy_;
-  std::optional<Clock::time_point> gone_since_;
+  std::atomic<Clock::time_point> gone_since_{kNotGone};
 };
 
 }  // namespace mortise::pkcs11

@@ -5,6 +5,9 @@
 namespace mortise::pkcs11 {
 namespace {
 
+// Room for a signature's request and reply, so that their buffers need not grow step by step.
+constexpr std::size_t kUsualBytes = 160, kUsualFields = 4;
+
 enum WireType { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
 
 [[noreturn]] void MalformedReply() { Refuse(CKR_DEVICE_ERROR, "the daemon's reply is malformed"); }
@@ -29,6 +32,7 @@ std::uint64_t TakeVarint(ByteView& rest) {
 }  // namespace
 
 void WireWriter::WriteVarint(std::uint64_t number) {
+  bytes_.reserve(kUsualBytes);
   for (; number >= 0x80; number >>= 7) bytes_.push_back(static_cast<Byte>(number | 0x80));
   bytes_.push_back(static_cast<Byte>(number));
 }
@@ -48,6 +52,7 @@ WireWriter& WireWriter::Member(int field, ByteView data) {
 }
 
 WireReader::WireReader(ByteView message) {
+  if (!message.empty()) fields_.reserve(kUsualFields);
   while (!message.empty()) {
     const std::uint64_t head = TakeVarint(message);
     Field& field = fields_.emplace_back();

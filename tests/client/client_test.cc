@@ -1,5 +1,5 @@
-// The library against a stand-in daemon, which can fail at moments that the real one cannot be
-// made to. tests/e2e tries it against the real one.
+// The library over gRPC against a stand-in daemon, which can fail at moments that the real one
+// cannot be made to. tests/e2e tries it against the real one.
 #include "client/client.h"
 
 #include <gmock/gmock.h>
@@ -64,6 +64,7 @@ class ClientTest : public testing::Test {
     SilenceGrpcLog();
     EXPECT_NE(mkdtemp(folder_.data()), nullptr);
     options_.address = "unix:" + folder_ + "/socket";
+    options_.use_grpc = true;
     Start();
   }
   ~ClientTest() override {

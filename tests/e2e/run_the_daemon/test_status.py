@@ -1,4 +1,4 @@
-"""mortise status, top and metrics."""
+"""mortise status, top, callers and metrics."""
 
 import json
 import re
@@ -35,6 +35,17 @@ def test_metrics_need_their_right_and_status_does_not(callers):
     assert plain.GetStatus().store_id and monitor.GetMetrics().samples
     with refused(Code.PERMISSION_DENIED, saying='"monitor"'):
         plain.GetMetrics()
+
+
+def test_callers_shows_who_holds_what(daemon):
+    daemon.client.CreateKey(name="k", algorithm="ed25519")
+    report = json.loads(daemon.cli("callers", "--json").stdout)
+    (caller,) = report["callers"]
+    assert caller["work_seconds"] > 0 and report["refusals"] == {}
+    assert caller["holds"]["unix_connections"] >= 2  # The test's own, and the command's.
+    shown = daemon.cli("callers").stdout.decode()
+    assert re.search(rf"{re.escape(caller['caller'])} +[\d.]+s +.*connections \d", shown), shown
+    assert "refusals: none" in shown
 
 
 def test_top_shows_the_traffic_of_each_interval(daemon):

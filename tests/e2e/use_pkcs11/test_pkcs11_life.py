@@ -65,8 +65,8 @@ def test_it_exports_only_the_entry_points_and_needs_no_grpc():
     exported = output("nm", "--dynamic", "--defined-only", "--format=just-symbols").split()
     assert len(exported) == 68 and all(name.startswith("C_") for name in exported)
     needed = set(re.findall(r"NEEDED.*\[(lib[^.]+)", output("readelf", "--dynamic")))
-    assert "libnghttp2" in needed
-    assert needed <= {"libnghttp2", "libstdc++", "libgcc_s", "libc", "libm"}
+    assert "libc" in needed
+    assert needed <= {"libstdc++", "libgcc_s", "libc", "libm"}
 
 
 @pytest.mark.parametrize("scenario", ["fork", "unload", "atexit", "close"])
