@@ -41,6 +41,8 @@ target_include_directories(mortise_proto SYSTEM PUBLIC
 target_link_libraries(mortise_proto PUBLIC protobuf::libprotobuf)
 target_compile_options(mortise_proto PRIVATE -w)
 
+# Only a test's stand-in for the daemon needs stubs, and only these.
+list(FILTER stub_sources INCLUDE REGEX "/crypto\\.grpc")
 add_library(mortise_grpc STATIC EXCLUDE_FROM_ALL ${stub_sources})
 target_link_libraries(mortise_grpc PUBLIC mortise_proto gRPC::grpc++)
-target_compile_options(mortise_grpc PRIVATE -w -O1)
+target_compile_options(mortise_grpc PRIVATE -w -O0)
