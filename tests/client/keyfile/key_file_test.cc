@@ -1,4 +1,4 @@
-// How a file's spelling is told. tests/e2e/manage_keys/test_key_files.py imports every structured form.
+// How a file's spelling is told. test_key_files.py imports every structured form.
 #include "client/keyfile/key_file.h"
 
 #include <gmock/gmock.h>
