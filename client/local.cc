@@ -52,7 +52,7 @@ absl::Status StatusOfFault(const Options& options, frames::Fault fault, int erro
   const std::string message =
       absl::StrCat("the daemon at ", options.address, " ", frames::Describe(fault));
   return fault == frames::Fault::kOtherProtocol
-             ? Error(absl::StatusCode::kFailedPrecondition, kOtherRelease, message)
+             ? Error(absl::StatusCode::kFailedPrecondition, kWrongVersion, message)
              : Error(absl::StatusCode::kUnavailable, kConnectionFailed, message);
 }
 

@@ -13,7 +13,7 @@ namespace mortise::client {
 inline constexpr std::string_view kNoDaemon = "NO_DAEMON";
 inline constexpr std::string_view kSocketDenied = "SOCKET_DENIED";
 inline constexpr std::string_view kConnectionFailed = "CONNECTION_FAILED";
-inline constexpr std::string_view kOtherRelease = "OTHER_RELEASE";
+inline constexpr std::string_view kWrongVersion = "WRONG_VERSION";
 inline constexpr std::string_view kOutcomeUnknown = "OUTCOME_UNKNOWN";
 inline constexpr std::string_view kNotServing = "NOT_SERVING";
 inline constexpr std::string_view kNotValid = "NOT_VALID";

@@ -25,6 +25,10 @@ Parameters CommonParameters() {
   };
 }
 
+absl::StatusOr<client::Client> Connect(const Arguments& arguments) {
+  return Connect(arguments, client::Options::FromEnvironment());
+}
+
 absl::StatusOr<client::Client> Connect(const Arguments& arguments, client::Options options) {
   client::SilenceGrpcLog();
   options.address = arguments.Text("--address", options.address);

@@ -10,8 +10,9 @@ namespace mortise::cli {
 // --json, --address, the TLS files and the time limits.
 Parameters CommonParameters();
 
-absl::StatusOr<client::Client> Connect(
-    const Arguments& arguments, client::Options options = client::Options::FromEnvironment());
+absl::StatusOr<client::Client> Connect(const Arguments& arguments);
+// The command line overrides `options`.
+absl::StatusOr<client::Client> Connect(const Arguments& arguments, client::Options options);
 
 // For a command that makes one call.
 template <class Request>

@@ -94,8 +94,13 @@ void Exchange::EndRequests(Dispatcher::Turn& turn) {
   Fail(turn, Error(reason::kMalformedRequest, "the call ended without a whole request"));
 }
 
-// A call that has begun goes through the dispatcher, which counts it.
+// A call that has begun goes through the dispatcher, which counts it. One that is being answered
+// gets its answer first, since a client may send again whatever a failed stream left unanswered.
 void Exchange::Fail(Dispatcher::Turn& turn, const absl::Status& fault) {
+  if (answering()) {
+    fault_after_answer_ = fault;
+    return StopReading();
+  }
   if (!call_) return End(fault);
   call_->Refuse(fault);
   Submit(turn, {});
@@ -146,6 +151,7 @@ void Exchange::Deliver(Answer answer) {
   answer.EncodeInto(response.rest().subspan(protocol->prefix_size()));
   ended_ = !streams_;
   protocol->Respond(*this, std::move(response), ended_);
+  if (!fault_after_answer_.ok()) End(fault_after_answer_);
 }
 
 void Exchange::AnswerStandard(std::string_view request) {

@@ -80,6 +80,7 @@ class Exchange final : public Requester, public std::enable_shared_from_this<Exc
   std::size_t missing_ = 0;
 
   std::shared_ptr<Exchange> self_while_answering_;
+  absl::Status fault_after_answer_;
 
   // Of a health watch.
   std::string watched_service_;

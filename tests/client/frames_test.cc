@@ -199,7 +199,7 @@ TEST_F(FramesTest, NamesADaemonThatIsOlder) {
   const Client client = Serve([](Peer& peer) {
     if (peer.number == 0) peer.Write({"\0\0\0\4\0\0\0\0\0", 9});  // HTTP/2's SETTINGS.
   });
-  for (const std::string_view reason : {kOtherRelease, kConnectionFailed}) {
+  for (const std::string_view reason : {kWrongVersion, kConnectionFailed}) {
     const absl::Status status = client.Call(Change()).status();
     EXPECT_EQ(Reason(status), reason);
     EXPECT_THAT(std::string(status.message()), testing::ContainsRegex("older.*upgrade or restart"));

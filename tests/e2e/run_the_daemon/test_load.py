@@ -122,16 +122,29 @@ def faulty(tmp_path_factory):
 
 @pytest.mark.parametrize("operation", ["sign", "verify", "mac"])
 def test_notices_wrong_answers(faulty, operation):
-    report = load(faulty, operation, "--key", "k", "--count", 10, status=1)
+    report = load(faulty, operation, "--transport", "grpc", "--key", "k", "--count", 10, status=1)
     assert report["errors_by_reason"] == {"NOT_VALID": 10}
 
 
 def test_a_fixed_rate_charges_a_stall_to_every_call_that_it_delayed(faulty):
     # All 40 fall due within 0.2 s, so the 36 behind the stall of 0.5 s each wait 0.3 s or more.
-    report = load(faulty, "random", "--rate", 200, "--count", 40, "--concurrency", 1)
+    report = load(
+        faulty, "random", "--transport", "grpc", "--rate", 200, "--count", 40, "--concurrency", 1
+    )
     assert report["latency_us"]["p50"] >= 300_000
 
 
 def test_a_rate_that_is_not_kept_is_reported(faulty):
-    report = load(faulty, "random", "--rate", 200, "--duration", "250ms", "--concurrency", 1)
+    report = load(
+        faulty,
+        "random",
+        "--transport",
+        "grpc",
+        "--rate",
+        200,
+        "--duration",
+        "250ms",
+        "--concurrency",
+        1,
+    )
     assert report["operations"] <= 4 and report["operations"] + report["unsent"] == 50

@@ -87,6 +87,9 @@ class Crowd:
 
 def overload(daemon, size, transport):
     flags = [
+        "--no-backoff",
+        "--connections",
+        128,
         "--transport",
         transport,
         "--key",

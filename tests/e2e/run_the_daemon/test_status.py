@@ -23,7 +23,9 @@ def test_status_shows_what_needs_attention(daemon):
 
 def test_the_metrics_are_those_that_prometheus_reads_also_while_sealed(daemon):
     def series(text):
-        lines = (line for line in text.splitlines() if re.match("mortise_(?!.*GetMetrics)", line))
+        # The command's own call shows in these two.
+        wanted = "mortise_(?!.*GetMetrics|caller_holds)"
+        lines = (line for line in text.splitlines() if re.match(wanted, line))
         return sorted(re.match(r"\w+", line)[0] for line in lines)
 
     daemon.client.Seal()
