@@ -108,6 +108,7 @@ type line struct {
 	// What ends a wait. Both are zero while the line is shared, or is a stream's.
 	ctx      context.Context
 	deadline time.Time
+	armed    time.Time // The socket's own deadline, which is no later.
 }
 
 func newLine(socket net.Conn) *line {
@@ -119,7 +120,15 @@ func newLine(socket net.Conn) *line {
 // limit makes reads and writes end with the context, or at the deadline.
 func (l *line) limit(ctx context.Context, deadline time.Time) {
 	l.ctx, l.deadline = ctx, deadline
-	l.socket.SetDeadline(l.nextCheck())
+	// Setting the socket's timer is dear, and one that comes too early only makes goesOn set it again.
+	if next := l.nextCheck(); next.IsZero() || l.armed.IsZero() || l.armed.After(next) {
+		l.arm(next)
+	}
+}
+
+func (l *line) arm(at time.Time) error {
+	l.armed = at
+	return l.socket.SetDeadline(at)
 }
 
 func (l *line) nextCheck() time.Time {
@@ -134,7 +143,7 @@ func (l *line) nextCheck() time.Time {
 // goesOn tells whether an error is only the time to look at the context, which has not ended.
 func (l *line) goesOn(err error) bool {
 	return err != nil && errors.Is(err, os.ErrDeadlineExceeded) && l.ctx.Err() == nil &&
-		time.Now().Before(l.deadline) && l.socket.SetDeadline(l.nextCheck()) == nil
+		time.Now().Before(l.deadline) && l.arm(l.nextCheck()) == nil
 }
 
 func (l *line) Read(into []byte) (int, error) {

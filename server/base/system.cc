@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -70,9 +71,22 @@ std::size_t ProcessorCount() {
   return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
 }
 
-// On Linux a priority belongs to a thread, and 0 stands for this one.
-void LowerThreadPriority(int niceness) {
-  if (niceness != 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+// On Linux these belong to a thread, and 0 stands for this one. Before 6.12 the slice is ignored.
+// No priority is the lowest, since any of this work may hold a lock that others wait for.
+void SetThreadRole(ThreadRole role) {
+  struct {  // The kernel's struct sched_attr, which glibc 2.36 does not declare.
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t niceness;
+    std::uint32_t priority;
+    std::uint64_t slice_nanoseconds, deadline, period;
+  } attributes{};
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0) return;
+  if (attributes.policy != SCHED_OTHER) return;  // The operator has chosen.
+  attributes.slice_nanoseconds = role == ThreadRole::kLightCalls ? 100'000 : 5'000'000;
+  if (role == ThreadRole::kHeavyWork) attributes.niceness += 5;
+  if (role == ThreadRole::kBackground) attributes.niceness += 10;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 absl::Status PrepareProcess() {

@@ -29,9 +29,14 @@ absl::StatusOr<std::string> ReadSmallFile(const std::string& path);
 // How many processors this process may run on.
 std::size_t ProcessorCount();
 
-// Of the threads that can be kept busy, so that the one which serves light callers runs first.
-inline constexpr int kHeavyWorkNiceness = 5;
-void LowerThreadPriority(int niceness);
+// Tells the scheduler what the calling thread is for.
+enum class ThreadRole {
+  kLightCalls,  // Asks for short time slices, which lets it preempt others when it wakes.
+  kStore,       // These ask for long ones, which lets any thread that wakes preempt them.
+  kHeavyWork,   // The last two also have lower priorities.
+  kBackground,
+};
+void SetThreadRole(ThreadRole role);
 
 // Forbids core dumps and tracing by the same user, takes all the descriptors and locked memory that
 // are allowed, and makes a closed pipe or a file size limit an error instead of a death. Sets up

@@ -21,7 +21,7 @@ Call::Call(CallEnvironment& environment, const Method& method, Requester& reques
 
 void Call::TakePlace() {
   // This object, and what a transport keeps for a call.
-  constexpr std::size_t kBytesOfCall = sizeof(Call) + 512;
+  constexpr std::size_t kBytesOfCall = sizeof(Call) + 1024;
   if (refused()) return;
   place_ = Claim::Ask(account(), Resource::kCalls);
   if (place_) own_bytes_ = Claim::Ask(account(), Resource::kBytes, kBytesOfCall);

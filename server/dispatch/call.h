@@ -140,7 +140,9 @@ class Call final : public keystore::Caller {
   mutable bool changed_a_key_ = false;
   mutable bool changed_nothing_ = false;
 
-  alignas(8) char first_block_[1024];  // A single call's messages fit.
+  // A signature's messages fit, and a Call stays within the 1 KiB that malloc serves without a
+  // lock.
+  alignas(8) char first_block_[640];
   google::protobuf::Arena arena_{first_block_, sizeof first_block_};
   Message* request_ = nullptr;
   Message* response_ = nullptr;

@@ -2,16 +2,12 @@
 
 #include <algorithm>
 
-#include "server/base/system.h"
-
 namespace mortise::server {
 namespace {
 
 constexpr std::size_t kReadThreads = 2;
 constexpr std::size_t kDiskThreads = 4;
 constexpr std::size_t kLoginThreads = 16;  // As many logins can share a commit.
-// Not the lowest priority: this work also takes the store's write lock, which others wait for.
-constexpr int kBackgroundNiceness = 10;
 
 }  // namespace
 
@@ -20,8 +16,8 @@ std::string_view NameOf(Queue queue) {
   return kNames[static_cast<std::size_t>(queue)];
 }
 
-WorkQueue::WorkQueue(std::size_t threads, int niceness) : usual_threads_(threads) {
-  while (threads_.size() <= threads) threads_.emplace_back([this, niceness] { Serve(niceness); });
+WorkQueue::WorkQueue(std::size_t threads, ThreadRole role) : usual_threads_(threads) {
+  while (threads_.size() <= threads) threads_.emplace_back([this, role] { Serve(role); });
 }
 
 WorkQueue::~WorkQueue() {
@@ -60,8 +56,8 @@ std::list<WorkQueue::Line>::iterator WorkQueue::NextLine() {
   return running_ < usual_threads_ ? next : lines_.end();
 }
 
-void WorkQueue::Serve(int niceness) {
-  LowerThreadPriority(niceness);
+void WorkQueue::Serve(ThreadRole role) {
+  SetThreadRole(role);
   std::unique_lock lock(mutex_);
   while (true) {
     const auto line = NextLine();
@@ -86,8 +82,8 @@ void WorkQueue::Serve(int niceness) {
 }
 
 WorkQueues::WorkQueues(std::size_t processors)
-    : queues_{WorkQueue(kReadThreads), WorkQueue(processors, kHeavyWorkNiceness),
-              WorkQueue(kDiskThreads), WorkQueue(kLoginThreads, kHeavyWorkNiceness),
-              WorkQueue(std::max<std::size_t>(processors / 2, 1), kBackgroundNiceness)} {}
+    : queues_{WorkQueue(kReadThreads), WorkQueue(processors, ThreadRole::kHeavyWork),
+              WorkQueue(kDiskThreads), WorkQueue(kLoginThreads, ThreadRole::kHeavyWork),
+              WorkQueue(std::max<std::size_t>(processors / 2, 1), ThreadRole::kBackground)} {}
 
 }  // namespace mortise::server

@@ -12,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "server/base/system.h"
 #include "server/dispatch/shares.h"
 
 namespace mortise::server {
@@ -39,7 +40,7 @@ constexpr Resource PlacesIn(Queue queue) {
 // nothing running, so that a lone caller can use all of `threads` and still keep nobody waiting.
 class WorkQueue {
  public:
-  explicit WorkQueue(std::size_t threads, int niceness = 0);
+  explicit WorkQueue(std::size_t threads, ThreadRole role = ThreadRole::kStore);
   // Runs what is still waiting.
   ~WorkQueue();
 
@@ -59,7 +60,7 @@ class WorkQueue {
     std::size_t running = 0;
   };
 
-  void Serve(int niceness);
+  void Serve(ThreadRole role);
   std::list<Line>::iterator NextLine();
 
   const std::size_t usual_threads_;

@@ -1,6 +1,5 @@
 #include "server/dispatch/unknown_fields.h"
 
-#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/message.h>
 #include <google/protobuf/wire_format_lite.h>
 
@@ -11,42 +10,61 @@ namespace mortise::server {
 namespace protobuf = google::protobuf;
 using Wire = protobuf::internal::WireFormatLite;
 
+// It reads varints itself, since the library's stream costs a twentieth of a signature on each
+// call.
 class WireScanner::Pass {
  public:
-  explicit Pass(std::string_view bytes)
-      : in_(reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size())) {}
-
-  Verdict Run(const Shape& shape) {
-    if (!ScanMessage(shape)) {
+  Verdict Run(const Shape& shape, std::string_view bytes) {
+    if (!ScanMessage(shape, bytes, 0)) {
       return fields_ > kMaxFields ? Verdict::kTooManyFields : Verdict::kMalformed;
     }
     return unknown_ ? Verdict::kUnknownField : Verdict::kClean;
   }
 
  private:
-  bool ScanMessage(const Shape& shape) {
-    while (const std::uint32_t tag = in_.ReadTag()) {
-      if (++fields_ > kMaxFields) return false;
-      const auto number = static_cast<std::size_t>(Wire::GetTagFieldNumber(tag));
-      const Wire::WireType type = Wire::GetTagWireType(tag);
-      // proto3 has no groups, and one could hide fields from the count.
-      if (type == Wire::WIRETYPE_START_GROUP) return false;
+  static constexpr int kMaxDepth = 100;  // As in protobuf's parser.
+
+  static bool TakeVarint(std::string_view& bytes, std::uint64_t& value) {
+    value = 0;
+    for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+      const auto byte = static_cast<unsigned char>(bytes.front());
+      bytes.remove_prefix(1);
+      value |= std::uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return true;
+    }
+    return false;
+  }
+
+  // Takes a field's varint or length, and gives the size of what follows that. proto3 has no
+  // groups, and one could hide fields from the count.
+  static bool TakeSize(std::string_view& bytes, unsigned type, std::uint64_t& size) {
+    std::uint64_t ignored = 0;
+    size = type == Wire::WIRETYPE_FIXED64 ? 8 : type == Wire::WIRETYPE_FIXED32 ? 4 : 0;
+    if (type == Wire::WIRETYPE_VARINT) return TakeVarint(bytes, ignored);
+    return type == Wire::WIRETYPE_LENGTH_DELIMITED ? TakeVarint(bytes, size) : size != 0;
+  }
+
+  bool ScanMessage(const Shape& shape, std::string_view bytes, int depth) {
+    while (!bytes.empty()) {
+      std::uint64_t tag = 0, size = 0;
+      if (++fields_ > kMaxFields || !TakeVarint(bytes, tag)) return false;
+      const std::uint64_t number = tag >> 3;
+      const unsigned type = tag & 7;
+      if (number == 0 || tag > UINT32_MAX || !TakeSize(bytes, type, size) || size > bytes.size()) {
+        return false;
+      }
       const bool known = number < shape.size() && (shape[number].wire_types >> type & 1) != 0;
       unknown_ |= !known;
       const Shape* inner = known ? shape[number].message : nullptr;
-      if (!(inner != nullptr ? ScanNested(*inner) : Wire::SkipField(&in_, tag))) return false;
+      if (inner != nullptr &&
+          (depth == kMaxDepth || !ScanMessage(*inner, bytes.substr(0, size), depth + 1))) {
+        return false;
+      }
+      bytes.remove_prefix(size);
     }
-    return in_.ConsumedEntireMessage();
+    return true;
   }
 
-  bool ScanNested(const Shape& shape) {
-    int size = 0;
-    if (!in_.ReadVarintSizeAsInt(&size)) return false;
-    const auto [limit, depth_left] = in_.IncrementRecursionDepthAndPushLimit(size);
-    return depth_left >= 0 && ScanMessage(shape) && in_.DecrementRecursionDepthAndPopLimit(limit);
-  }
-
-  protobuf::io::CodedInputStream in_;
   std::size_t fields_ = 0;
   bool unknown_ = false;
 };
@@ -67,7 +85,7 @@ const WireScanner::Shape* WireScanner::ShapeOf(const protobuf::Descriptor* type)
 }
 
 WireScanner::Verdict WireScanner::Scan(std::string_view bytes) const {
-  return Pass(bytes).Run(*root_);
+  return Pass().Run(*root_, bytes);
 }
 
 absl::Status RefuseOwnUnknownFields(const protobuf::Message& message) {

@@ -140,7 +140,7 @@ void FrontDoor::Remove(Connection& connection) {
 }
 
 void FrontDoor::Serve(Loop& loop, bool heavy) {
-  if (heavy) LowerThreadPriority(kHeavyWorkNiceness);
+  SetThreadRole(heavy ? ThreadRole::kHeavyWork : ThreadRole::kLightCalls);
   const std::size_t room_size = heavy ? kHeavyReadSize : kLightReadSize;
   const std::unique_ptr<core::Byte[]> room(new core::Byte[room_size]);
   std::array<epoll_event, kFullTurn> events;
