@@ -150,13 +150,18 @@ def rows(bench: stand.Stand) -> Iterator[Row]:
     config += f'certificate = "{bench.certificate}"\nclient_ca = "{bench.certificate}"\n'
     config += stand.rules(10_000) + RULES
 
-    def light() -> Waits:
-        return Waits.of(manual.output(HELPER, "frames", store.socket, seconds, CALLER, 1, 2000))
+    echo_socket = bench.folder / "unpinned-echo.socket"
+
+    def light(server: Path = store.socket) -> Waits:
+        return Waits.of(manual.output(HELPER, "frames", server, seconds, CALLER, 1, 2000))
 
     with (
         store.serving("prlimit", "--nofile=1024:1024", config=config, metrics=metrics) as daemon,
+        processes.running(HELPER, "echo", echo_socket) as echo,
         contextlib.ExitStack() as stack,
     ):
+        processes.await_condition(echo, echo_socket.exists)
+        echo_socket.chmod(0o666)
         alone = light()
         hogs = Hogs(store.socket, stack)
         _prepare(hogs)
@@ -164,16 +169,17 @@ def rows(bench: stand.Stand) -> Iterator[Row]:
             idle = stack.enter_context(socket.socket())
             idle.setblocking(False)
             idle.connect_ex(("127.0.0.1", port))
-        large = HELPER, "grpc", store.socket, 2 * seconds + 5, LARGE, 8, 3 << 20
+        large = HELPER, "grpc", store.socket, 3 * seconds + 5, LARGE, 8, 3 << 20
         stack.enter_context(processes.running(*large))
         hogs.start()
         time.sleep(seconds / 4)
-        beset = light()
+        beset, floor = light(), light(echo_socket)
         peak = processes.mebibytes(daemon, "VmHWM")
         print(f"bench: the neighbours' calls that were answered: {hogs.answers}", file=sys.stderr)
 
     detail = f": {beset.p99:,.0f} µs over {alone.p99:,.0f}"
     detail += f"; medians {beset.median:,.0f} and {alone.median:,.0f}"
+    detail += f"; an echo's p99 among them is {floor.p99:,.0f}"
     yield at_most(
         "A light caller's p99 among greedy ones, over alone",
         beset.p99 / alone.p99,
