@@ -99,7 +99,7 @@ void Dispatcher::Enqueue(std::unique_ptr<Call> call) {
   if (!place) return Conclude(std::move(call), account.Refusal(PlacesIn(queue)), Clock::now());
   // A std::function cannot hold a unique_ptr, so the job owns the call through a plain pointer.
   queues_[queue].Submit(account, std::move(place), [this, owned = call.release()] {
-    Run(std::unique_ptr<Call>(owned), Clock::now(), /*on_loop=*/false);
+    Run(std::unique_ptr<Call>(owned), Clock::now());
   });
 }
 
@@ -137,9 +137,9 @@ void Dispatcher::RunQuick(Calls calls) {
       RunTogether(Calls(begin, end - begin));
       const Clock::time_point began = std::exchange(now, Clock::now());
       const Clock::duration each = (now - began) / (end - begin);
-      for (auto* call = begin; call != end; ++call) (*call)->account().AddLoopWork(now - each, now);
+      for (auto* call = begin; call != end; ++call) (*call)->account().AddWork(now - each, now);
     }
-    for (; begin != end; ++begin) now = Run(std::move(*begin), now, /*on_loop=*/true);
+    for (; begin != end; ++begin) now = Run(std::move(*begin), now);
   }
 }
 
@@ -161,12 +161,11 @@ void Dispatcher::RunTogether(Calls calls) {
   }
 }
 
-Clock::time_point Dispatcher::Run(std::unique_ptr<Call> call, Clock::time_point began,
-                                  bool on_loop) {
+Clock::time_point Dispatcher::Run(std::unique_ptr<Call> call, Clock::time_point began) {
   const Queue here = call->queue();
   absl::Status outcome = call->Run();
   const Clock::time_point now = Clock::now();
-  on_loop ? call->account().AddLoopWork(began, now) : call->account().AddWork(now - began);
+  call->account().AddWork(began, now);
   if (call->queue() != here) {
     // The handler has found its work too slow for this thread, and has done none of it.
     Enqueue(std::move(call));

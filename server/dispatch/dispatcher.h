@@ -71,7 +71,7 @@ class Dispatcher {
   void RunQuick(Calls calls);
   void RunTogether(Calls calls);
   // Returns when it ended.
-  Clock::time_point Run(std::unique_ptr<Call> call, Clock::time_point began, bool on_loop);
+  Clock::time_point Run(std::unique_ptr<Call> call, Clock::time_point began);
 
   const Router& router_;
   Shares& shares_;

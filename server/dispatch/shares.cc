@@ -66,15 +66,16 @@ absl::Status Account::Refusal(Resource resource) const {
 }
 
 // Heavy means over a tenth of a window. One piece of work counts for a fortieth at most, since the
-// thread may have been preempted in it.
-void Account::AddLoopWork(Clock::time_point from, Clock::time_point until) {
+// thread may have been preempted in it, and for a thousandth at least, since it also costs system
+// calls and wakes threads.
+void Account::AddWork(Clock::time_point from, Clock::time_point until) {
   constexpr std::chrono::nanoseconds kWindow = std::chrono::milliseconds(20);
-  AddWork(until - from);
+  work_nanoseconds_ += (until - from).count();
   if (until - window_start_.load() > kWindow) {
     window_start_ = until;
     window_nanoseconds_ = 0;
   }
-  const std::int64_t counted = std::min<Clock::duration>(until - from, kWindow / 40).count();
+  const std::int64_t counted = std::clamp(until - from, kWindow / 1000, kWindow / 40).count();
   if ((window_nanoseconds_ += counted) > (kWindow / 10).count()) {
     heavy_until_.store(until + std::chrono::seconds(1), std::memory_order_relaxed);
   }

@@ -55,11 +55,10 @@ class Account {
   bool IsOverdrawn() const;
   absl::Status Refusal(Resource resource) const;
 
-  // Time that a thread has spent on this caller. That of an event loop can make the caller heavy.
-  void AddWork(Clock::duration time) { work_nanoseconds_ += time.count(); }
-  void AddLoopWork(Clock::time_point from, Clock::time_point until);
+  // Time that a thread has spent on this caller.
+  void AddWork(Clock::time_point from, Clock::time_point until);
   std::chrono::nanoseconds work() const { return std::chrono::nanoseconds(work_nanoseconds_); }
-  // Whether it has lately taken so much of an event loop that others would notice.
+  // Whether it has lately taken so much time that others would notice.
   bool IsHeavy(Clock::time_point now) const { return now < heavy_until_.load(); }
 
  private:
@@ -71,7 +70,7 @@ class Account {
   const Kind kind_;
   std::array<std::atomic<std::size_t>, kResourceCount> held_{};
   std::atomic<std::int64_t> work_nanoseconds_ = 0;
-  // Loops may race on these three. The worst that follows is a late or early move between loops.
+  // Threads may race on these three. The worst that follows is a late or early move between loops.
   std::atomic<Clock::time_point> window_start_{Clock::time_point()};
   std::atomic<std::int64_t> window_nanoseconds_ = 0;
   std::atomic<Clock::time_point> heavy_until_{Clock::time_point()};

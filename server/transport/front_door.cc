@@ -175,7 +175,7 @@ void FrontDoor::Serve(Loop& loop, bool heavy) {
         connection.Receive(turn, {room.get(), room_size},
                            (events[i].events & (EPOLLHUP | EPOLLERR)) != 0);
         const Clock::time_point began = std::exchange(now, Clock::now());
-        connection.account().AddLoopWork(began, now);
+        connection.account().AddWork(began, now);
         in_turn.push_back(&connection);
         if (turn.size() >= kFullTurn) {
           end_turn();

@@ -1,8 +1,8 @@
 // The threads that read connections, and run the calls that are too quick to hand to another.
 //
 // One event loop serves the light callers, and so is nearly always free. A caller that takes a
-// tenth of a loop's time is moved to the loops for heavy callers, one for each processor, which run
-// at a lower priority. It moves back after a second of calm.
+// tenth of a thread's time is moved to the loops for heavy callers, one for each processor, which
+// run at a lower priority. It moves back after a second of calm.
 #pragma once
 
 #include <atomic>

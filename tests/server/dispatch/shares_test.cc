@@ -73,14 +73,14 @@ TEST_F(SharesTest, UnreadRepliesOverdrawOnlyTheirOwnCaller) {
   EXPECT_FALSE(Named(2).IsOverdrawn());
 }
 
-TEST_F(SharesTest, ACallerIsHeavyForASecondAfterTakingATenthOfALoop) {
+TEST_F(SharesTest, ACallerIsHeavyForASecondAfterTakingATenthOfAThread) {
   using namespace std::chrono_literals;
   Account& account = Named(1);
   Clock::time_point now = Clock::now();
-  account.AddLoopWork(now - 1s, now);  // As if the thread had been preempted.
-  for (int i = 0; i < 1000; ++i, now += 1ms) account.AddLoopWork(now - 50us, now);
+  account.AddWork(now - 1s, now);  // As if the thread had been preempted.
+  for (int i = 0; i < 1000; ++i, now += 1ms) account.AddWork(now - 50us, now);
   EXPECT_FALSE(account.IsHeavy(now));
-  for (int i = 0; i < 100; ++i, now += 1ms) account.AddLoopWork(now - 200us, now);
+  for (int i = 0; i < 100; ++i, now += 1ms) account.AddWork(now - 200us, now);
   EXPECT_TRUE(account.IsHeavy(now + 900ms));
   EXPECT_FALSE(account.IsHeavy(now + 1s));
 }
