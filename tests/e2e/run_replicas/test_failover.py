@@ -127,7 +127,7 @@ def test_a_replica_notices_a_dump_restored_in_place(postgres, name, new_replica,
     if restored == "tables":
         restore = postgres.dump(database, "--clean")
     else:
-        tables = ("store", "keys", "parts", "changes")
+        tables = ("store", "keys", "parts", "roster", "changes")
         restore = "".join(f"DELETE FROM mortise_{table};" for table in tables)
         restore += postgres.dump(database, "--data-only")
     sleeper.client.CreateKey(name="undone", algorithm="hmac-sha256")

@@ -122,7 +122,8 @@ def test_the_stack_takes_load_and_every_panel_has_data(stack):
                 wait_until(lambda expression=expression: with_traffic(expression))
 
     alerts = (DEPLOY / "monitoring/alerts.yml").read_text()
-    for name in set(re.findall(r"mortise_\w+", alerts)):
+    only_with_a_crl = {"mortise_tls_crl_next_update_timestamp_seconds"}
+    for name in set(re.findall(r"mortise_\w+", alerts)) - only_with_a_crl:
         assert stack.query(name), name
 
 
