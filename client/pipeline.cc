@@ -124,8 +124,9 @@ class ResendingPipeline final : public Pipeline {
     while (may_resend_ && IsOverloaded(stream.status()) && backoff.Pause()) {
       stream = OpenStream(transport_);
     }
-    if (stream.ok()) stream_ = *std::move(stream);
-    return stream.status();
+    if (!stream.ok()) return stream.status();
+    stream_ = *std::move(stream);
+    return absl::OkStatus();
   }
 
   absl::Status Send(const v1::PipelineRequest& batch) override {

@@ -40,6 +40,11 @@ target_include_directories(mortise_proto SYSTEM PUBLIC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
 target_link_libraries(mortise_proto PUBLIC protobuf::libprotobuf)
 target_compile_options(mortise_proto PRIVATE -w)
+# The other messages are never hot, and build faster for size.
+list(FILTER message_sources EXCLUDE REGEX "/(crypto|keys)\\.pb")
+if(NOT MORTISE_QUICK_REBUILDS)
+  set_source_files_properties(${message_sources} PROPERTIES COMPILE_OPTIONS -Os)
+endif()
 
 # Only a test's stand-in for the daemon needs stubs, and only these.
 list(FILTER stub_sources INCLUDE REGEX "/crypto\\.grpc")

@@ -27,7 +27,7 @@ inline double MicrosecondsSince(Clock::time_point start) {
 struct Waits {
   // `call` returns whether it succeeded. It runs at least once.
   template <class Call>
-  void Time(double seconds, Call call, std::chrono::microseconds pause = {}) {
+  void Time(double seconds, Call&& call, std::chrono::microseconds pause = {}) {
     const auto end = Clock::now() + std::chrono::duration<double>(seconds);
     do {
       if (pause.count() > 0) std::this_thread::sleep_for(pause);

@@ -326,7 +326,7 @@ absl::Status Custody::Commit(StoreHeader changed, const std::shared_ptr<const Ro
     // the old keys is safe: both headers open whatever those keys seal.
     if (records.ReadHeader().value_or("") != *change.header) return status;
   }
-  records.SetRootKeys(keys, *change.header);
+  records.SetRootKeys(keys, change.header);
   SetHeader(std::move(changed));
   return status;
 }

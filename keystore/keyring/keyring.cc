@@ -131,7 +131,7 @@ void Keyring::OutdateAll() {
 absl::StatusOr<Keyring::Exclusive> Keyring::Exclude() {
   std::unique_lock here(change_mutex_);
   // The commit checks this too, but the change's reads would first take another file for damage.
-  const absl::Status in_place = records_.CheckInPlace();
+  absl::Status in_place = records_.CheckInPlace();
   if (HasReason(in_place, reason::kStoreReplaced)) return in_place;
   ASSIGN_OR_RETURN(Records::Turn elsewhere, records_.TakeTurn());
   return Exclusive{std::move(here), std::move(elsewhere)};

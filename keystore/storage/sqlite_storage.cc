@@ -217,7 +217,7 @@ class SqliteStorage final : public Storage {
     if (db_->read_only()) {  // The disk may have recovered.
       ASSIGN_OR_RETURN(db_, Connect(file_, Connection::Mode::kDirect));
     }
-    const absl::Status status = transaction();
+    absl::Status status = transaction();
     db_->EndTransaction();
     db_->ForgetPages();
     RETURN_IF_ERROR(CheckSameFile());

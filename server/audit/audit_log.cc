@@ -65,6 +65,7 @@ AuditLog::~AuditLog() {
   if (access_->AwaitStop(deadline) && changes_stopped) return;
   // Nothing can call a thread back from a stalled write, so all that it uses stays until the exit.
   key_->Wipe();
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): the process is ending either way.
   static auto* const abandoned = new std::vector<std::shared_ptr<void>>;
   abandoned->emplace_back(std::move(changes_));
   abandoned->emplace_back(std::move(access_));

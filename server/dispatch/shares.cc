@@ -76,7 +76,7 @@ void Account::AddWork(Clock::time_point from, Clock::time_point until) {
     window_nanoseconds_ = 0;
   }
   const std::int64_t counted = std::clamp(until - from, kWindow / 1000, kWindow / 40).count();
-  if ((window_nanoseconds_ += counted) > (kWindow / 10).count()) {
+  if (window_nanoseconds_.fetch_add(counted) + counted > (kWindow / 10).count()) {
     heavy_until_.store(until + std::chrono::seconds(1), std::memory_order_relaxed);
   }
 }

@@ -178,7 +178,7 @@ absl::Status DecryptUnder(Keyring& keyring, VersionHandle key, const v1::Decrypt
 absl::Status DecryptRaw(Keyring& keyring, Caller& caller, const LoadedVersion& key,
                         const v1::DecryptRequest& request, v1::DecryptResponse& response) {
   const auto opens = [&](const KeyMaterial& material) -> absl::StatusOr<bool> {
-    const absl::Status status = DecryptWith(material, request, response);
+    absl::Status status = DecryptWith(material, request, response);
     if (status.ok() || HasReason(status, reason::kDecryptionFailed)) return status.ok();
     return status;
   };
