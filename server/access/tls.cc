@@ -36,8 +36,12 @@ Certificates CopyOf(const STACK_OF(X509) * chain) {
 
 int VerifyClient(X509_STORE_CTX* check, void* trust) {
   X509* const certificate = X509_STORE_CTX_get0_cert(check);
-  const int fault = static_cast<x509::ClientTrust*>(trust)->Verify(
-      certificate, CopyOf(X509_STORE_CTX_get0_untrusted(check)));
+  // Each one that is sent stays in memory, even if the chain does not need it.
+  constexpr std::size_t kMaxCertificates = 8;
+  const Certificates sent = CopyOf(X509_STORE_CTX_get0_untrusted(check));
+  const int fault = sent.size() > kMaxCertificates
+                        ? X509_V_ERR_CERT_CHAIN_TOO_LONG
+                        : static_cast<x509::ClientTrust*>(trust)->Verify(certificate, sent);
   if (fault == X509_V_OK) return 1;
   X509_STORE_CTX_set_error(check, fault);
   WarnSparingly(Concat("refused a TLS client that claims to be ", PrincipalOf(certificate).name,
@@ -84,6 +88,8 @@ absl::StatusOr<std::shared_ptr<SSL_CTX>> NewContext(const TlsFiles& files,
   SSL_CTX_set_num_tickets(context, 0);
   SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
   SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_RELEASE_BUFFERS);
+  // Or one read would go on for as long as a client sends records without data.
+  SSL_CTX_clear_mode(context, SSL_MODE_AUTO_RETRY);
   return owned;
 }
 
@@ -168,6 +174,15 @@ absl::StatusOr<TlsMaterial> TlsMaterial::Load(const TlsFiles& files) {
 ClientChain ClientChain::Of(const SSL* connection) {
   return {Owned<X509>(SSL_get1_peer_certificate(connection)),
           CopyOf(SSL_get_peer_cert_chain(connection))};
+}
+
+std::size_t ClientChain::MemoryBytes() const {
+  const auto parsed = [](const Owned<X509>& one) {
+    return (3 << 10) + 2 * i2d_X509(one.get(), nullptr);
+  };
+  std::size_t bytes = parsed(certificate);
+  for (const Owned<X509>& intermediate : intermediates) bytes += parsed(intermediate);
+  return bytes;
 }
 
 absl::StatusOr<std::shared_ptr<const Principal>> TlsMaterial::Identify(

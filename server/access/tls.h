@@ -31,6 +31,8 @@ Principal PrincipalOf(const X509* certificate);
 // What a client sent in its handshake.
 struct ClientChain {
   static ClientChain Of(const SSL* connection);
+  // About what OpenSSL holds for it.
+  std::size_t MemoryBytes() const;
 
   x509::Owned<X509> certificate;
   x509::Certificates intermediates;

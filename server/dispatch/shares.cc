@@ -67,18 +67,26 @@ absl::Status Account::Refusal(Resource resource) const {
 
 // Heavy means over a tenth of a window. One piece of work counts for a fortieth at most, since the
 // thread may have been preempted in it, and for a thousandth at least, since it also costs system
-// calls and wakes threads.
+// calls and wakes threads. Long pieces would escape that, so four of them in a second are enough.
 void Account::AddWork(Clock::time_point from, Clock::time_point until) {
   constexpr std::chrono::nanoseconds kWindow = std::chrono::milliseconds(20);
-  work_nanoseconds_ += (until - from).count();
-  if (until - window_start_.load() > kWindow) {
-    window_start_ = until;
-    window_nanoseconds_ = 0;
+  constexpr std::chrono::seconds kSecond(1);
+  const Clock::duration time = until - from;
+  work_nanoseconds_ += time.count();
+  const std::int64_t counted = std::clamp(time, kWindow / 1000, kWindow / 40).count();
+  if (recent_nanoseconds_.Add(counted, until, kWindow) > (kWindow / 10).count() ||
+      (time > kWindow / 10 && long_pieces_.Add(1, until, kSecond) >= 4)) {
+    heavy_until_.store(until + kSecond, std::memory_order_relaxed);
   }
-  const std::int64_t counted = std::clamp(until - from, kWindow / 1000, kWindow / 40).count();
-  if (window_nanoseconds_.fetch_add(counted) + counted > (kWindow / 10).count()) {
-    heavy_until_.store(until + std::chrono::seconds(1), std::memory_order_relaxed);
+}
+
+std::int64_t Account::WindowedSum::Add(std::int64_t amount, Clock::time_point now,
+                                       Clock::duration window) {
+  if (now - start.load() > window) {
+    start = now;
+    sum = 0;
   }
+  return sum += amount;
 }
 
 Claim Claim::Force(Account& account, Resource resource, std::size_t amount) {

@@ -65,14 +65,22 @@ class Account {
   friend class Claim;
   friend class Shares;
 
+  // Threads may race on it. The worst that follows is a late or early move between loops.
+  struct WindowedSum {
+    // Gives the sum since the window began.
+    std::int64_t Add(std::int64_t amount, Clock::time_point now, Clock::duration window);
+
+    std::atomic<Clock::time_point> start{Clock::time_point()};
+    std::atomic<std::int64_t> sum = 0;
+  };
+
   Shares& shares_;
   const std::string name_;
   const Kind kind_;
   std::array<std::atomic<std::size_t>, kResourceCount> held_{};
   std::atomic<std::int64_t> work_nanoseconds_ = 0;
-  // Threads may race on these three. The worst that follows is a late or early move between loops.
-  std::atomic<Clock::time_point> window_start_{Clock::time_point()};
-  std::atomic<std::int64_t> window_nanoseconds_ = 0;
+  WindowedSum recent_nanoseconds_;
+  WindowedSum long_pieces_;
   std::atomic<Clock::time_point> heavy_until_{Clock::time_point()};
 };
 

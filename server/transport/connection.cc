@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::chrono::seconds kHandshakePatience(10);
 constexpr std::chrono::seconds kRefusedPatience(1);
-// OpenSSL's state and the client's chain. Its buffers exist only while a record is on its way.
-constexpr std::size_t kTlsBytes = 16 << 10;
+// OpenSSL's state. Its buffers exist only while a record is on its way.
+constexpr std::size_t kTlsBytes = 12 << 10;
 // Even a refusal takes memory until it is read, so an overdrawn caller is read in small pieces.
 constexpr std::size_t kOverdrawnReadSize = 1 << 10;
 
@@ -54,7 +54,8 @@ std::shared_ptr<const Peer> Connection::peer() {
 void Connection::Admit() {
   account_ = peer()->account;
   place_ = Claim::Ask(*account_, kind());
-  own_bytes_ = Claim::Force(*account_, Resource::kBytes, is_tls_ ? kTlsBytes : sizeof *this);
+  own_bytes_ = Claim::Force(*account_, Resource::kBytes,
+                            is_tls_ ? kTlsBytes + chain_.MemoryBytes() : sizeof *this);
   if (!place_) Refuse(kind());
 }
 
@@ -183,6 +184,10 @@ void Connection::UpdateInterest() {
 void Connection::Close() {
   const std::lock_guard lock(mutex_);
   if (in_lobby_) lobby().Leave(*this);
+  if (protocol_ && !ended_) {
+    protocol_->AnnounceClose();
+    WriteOutput();
+  }
   protocol_.reset();  // It is null by the time that its exchanges are cancelled.
   output_.clear();
   epoll_ctl(std::exchange(epoll_, -1), EPOLL_CTL_DEL, socket_.number(), nullptr);

@@ -9,10 +9,11 @@ namespace mortise::server {
 void Lobby::Enter(Connection& connection, Clock::duration patience) {
   const std::lock_guard lock(mutex_);
   if (guests_.size() >= places_) {
-    // The oldest that has sent nothing, so that silent connections never displace a handshake.
-    auto oldest = std::find_if(guests_.begin(), guests_.end(),
+    // One that is silent goes before a handshake does, unless it has only just come.
+    const auto recent = guests_.begin() + static_cast<std::ptrdiff_t>(places_ / 2);
+    auto oldest = std::find_if(guests_.begin(), recent,
                                [](const Guest& guest) { return !guest.connection->has_spoken(); });
-    if (oldest == guests_.end()) oldest = guests_.begin();
+    if (oldest == recent) oldest = guests_.begin();
     oldest->connection->Shutdown();
     guests_.erase(oldest);
   }

@@ -39,6 +39,8 @@ class Protocol {
   virtual bool CanResume() const = 0;
   // Asked when all that it gave to Connection::Send has been written. False ends the connection.
   virtual bool ProduceOutput() = 0;
+  // The daemon is about to close the connection.
+  virtual void AnnounceClose() {}
 
   // How many bytes at the start of a response's buffer are left for the protocol to fill in.
   virtual std::size_t prefix_size() const = 0;

@@ -24,6 +24,8 @@ namespace {
 constexpr std::size_t kNewSessionBytes = 28 << 10;
 constexpr std::size_t kUsualSessionBytes = 48 << 10;
 constexpr std::size_t kUsualStreamBytes = 1 << 10;
+// nghttp2 only announces this. Compression lets a few bytes stand for megabytes of headers.
+constexpr std::uint32_t kMaxHeaderBytes = 16 << 10;
 // How much output is gathered for one write.
 constexpr std::size_t kWriteSize = 64 << 10;
 
@@ -65,7 +67,7 @@ class GrpcProtocol final : public Protocol {
     const nghttp2_settings_entry settings[] = {
         {NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS,
          static_cast<std::uint32_t>(connection.site().calls_per_connection)},
-        {NGHTTP2_SETTINGS_MAX_HEADER_LIST_SIZE, 16 << 10},
+        {NGHTTP2_SETTINGS_MAX_HEADER_LIST_SIZE, kMaxHeaderBytes},
         {NGHTTP2_SETTINGS_NO_RFC7540_PRIORITIES, 1}};
     nghttp2_submit_settings(session_, 0, settings, std::size(settings));
     // Only the streams' windows hold a client back.
@@ -112,6 +114,9 @@ class GrpcProtocol final : public Protocol {
     return size >= 0 &&
            (nghttp2_session_want_read(session_) != 0 || nghttp2_session_want_write(session_) != 0);
   }
+
+  // GOAWAY names the last stream that was read, so the client knows which calls never ran.
+  void AnnounceClose() override { nghttp2_session_terminate_session(session_, NGHTTP2_NO_ERROR); }
 
   std::size_t prefix_size() const override { return kGrpcPrefixSize; }
 
@@ -212,7 +217,7 @@ class GrpcProtocol final : public Protocol {
                       const core::Byte* name, std::size_t name_size, const core::Byte* value,
                       std::size_t value_size, std::uint8_t /*flags*/, void* user) {
     Self(user).headers_.Add(core::AsText({name, name_size}), core::AsText({value, value_size}));
-    return 0;
+    return Self(user).headers_.size <= kMaxHeaderBytes ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE;
   }
 
   static int OnFrame(nghttp2_session* /*session*/, const nghttp2_frame* frame, void* user) {

@@ -35,6 +35,7 @@ std::optional<Clock::duration> ParseGrpcTimeout(std::string_view text) {
 void GrpcHeaders::Add(std::string_view name, std::string_view value) {
   constexpr std::size_t kLongestPath = 255;
   constexpr std::string_view kType = "application/grpc";
+  size += name.size() + value.size() + 32;
   if (name == ":path") path = value.substr(0, kLongestPath);
   if (name == ":method") is_post = value == "POST";
   if (name == "content-type") is_grpc = value.substr(0, kType.size()) == kType;

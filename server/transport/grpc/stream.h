@@ -26,6 +26,7 @@ struct GrpcHeaders {
   std::optional<Clock::duration> timeout;
   bool is_post = false;
   bool is_grpc = false;
+  std::size_t size = 0;  // As HTTP/2 counts it.
 };
 
 // As the trailer grpc-message wants it. `text` is printable.

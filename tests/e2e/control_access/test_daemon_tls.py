@@ -274,3 +274,13 @@ def test_connections_that_never_finish_a_handshake_keep_nobody_out(daemon):
             idle = stack.enter_context(socket.create_connection((host, port)))
             idle.sendall(b"\x16\x03\x01\x01" * (index % 2))
         assert sign_as(daemon, Holder("hub", CA))
+
+
+def test_a_chain_may_have_eight_certificates(daemon):
+    def padded(count):
+        holder = Holder("hub", CA)
+        holder.chain += b"".join(Holder(f"spare {i}", is_ca=True).pem for i in range(count))
+        return holder
+
+    assert sign_as(daemon, padded(6))
+    assert_refused_at_the_handshake(daemon, padded(8))

@@ -151,6 +151,16 @@ def test_what_is_not_a_call_leaves_the_daemon_serving(shared_daemon, client):
     assert client.GenerateRandom(length=1).random
 
 
+def test_headers_are_bounded_however_well_they_compress(daemon):
+    def call(count):
+        request, metadata = pb.GenerateRandomRequest(length=1), [("padding", "x" * 1000)] * count
+        return daemon.client.stubs["CryptoService"].GenerateRandom(request, metadata=metadata)
+
+    assert call(12).random
+    with refused(Code.UNAVAILABLE):
+        call(20)
+
+
 def test_the_largest_plaintext_comes_back(client, new_key):
     key, plaintext = {"name": new_key("aes256-gcm")}, os.urandom(4 * MIB - 4096)
     sealed = client.Encrypt(key=key, plaintext=plaintext).ciphertext

@@ -83,6 +83,10 @@ TEST_F(SharesTest, ACallerIsHeavyForASecondAfterTakingATenthOfAThread) {
   for (int i = 0; i < 100; ++i, now += 1ms) account.AddWork(now - 200us, now);
   EXPECT_TRUE(account.IsHeavy(now + 900ms));
   EXPECT_FALSE(account.IsHeavy(now + 1s));
+
+  now += 5s;
+  for (int i = 0; i < 4; ++i, now += 100ms) account.AddWork(now - 30ms, now);
+  EXPECT_TRUE(account.IsHeavy(now));
 }
 
 }  // namespace
