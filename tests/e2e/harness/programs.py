@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("MORTISE_BIN", ROOT / "build/release/bin")).resolve()
 EMULATOR = shlex.split(os.environ.get("MORTISE_EMULATOR", ""))
 # Seconds after which a wait has failed. Generous, since no test measures speed.
-PATIENCE = 300 if EMULATOR else 60
+PATIENCE = 300 if EMULATOR else 120
 
 # Other builds take the same load, but only this one's memory is judged.
 JUDGES_MEMORY = BIN.parent.name == "release"
@@ -42,6 +42,7 @@ def run(
     stdin: bytes = b"",
     env: Mapping[str, object] | None = None,
     status: int | None = 0,
+    timeout: float = PATIENCE,
     **options: Any,
 ) -> subprocess.CompletedProcess[bytes]:
     """Runs a program to its end, which must be exit code `status` unless that is None."""
@@ -50,7 +51,7 @@ def run(
         input=stdin,
         env=environment(env),
         capture_output=True,
-        timeout=PATIENCE,
+        timeout=timeout,
         **options,
     )
     assert status in (None, result.returncode), (

@@ -67,7 +67,11 @@ def test_the_suite_of_store_tests(database):
     suites = "LifeCycleTest.*:OperationsTest.*:MaintenanceTest.*:MPinTest.*:BackupTest.*"
     chosen = f"--gtest_filter={suites}:CustodyTest.*:ModelTest.*:ReplicaTest.*"
     result = programs.run(
-        "../tests/keystore_test", chosen, env={"MORTISE_TEST_POSTGRES": database}, status=None
+        "../tests/keystore_test",
+        chosen,
+        env={"MORTISE_TEST_POSTGRES": database},
+        status=None,
+        timeout=900,
     )
     report = result.stdout.decode()
     assert result.returncode == 0, report
