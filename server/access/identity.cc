@@ -63,13 +63,16 @@ absl::StatusOr<Principal> PrincipalOfPeer(int socket) {
   if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
     return SystemError("cannot tell who connected");
   }
-  std::vector<gid_t> groups;
-  size = 0;
+  std::vector<gid_t> groups(32);
+  size = groups.size() * sizeof(gid_t);
   // With too little room, the kernel says how much it needs.
   while (getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, groups.data(), &size) != 0) {
-    if (errno != ERANGE) return SystemError("cannot tell the groups of who connected");
+    if (errno != ERANGE || size / sizeof(gid_t) <= groups.size()) {
+      return SystemError("cannot tell the groups of who connected");
+    }
     groups.resize(size / sizeof(gid_t));
   }
+  groups.resize(size / sizeof(gid_t));
   groups.push_back(peer.gid);
   std::sort(groups.begin(), groups.end());
   groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
