@@ -46,7 +46,11 @@ absl::Status AddNamesOfTable(Connection& db, const TableScans& scans, RawSnapsho
     const std::string sealed = row.Bytes(0);
     const std::int64_t rowid = row.Integer(kRowidColumn);
     const auto twin = indexed.count(rowid) == 1 ? indexed.find(rowid) : indexed.end();
-    if (twin != indexed.end() && opens(twin->second, sealed)) return;
+    if (twin != indexed.end() && opens(twin->second, sealed)) {
+      // Taken now, since damage may have given a later row the same rowid.
+      names.insert(twin->second);
+      return;
+    }
     names.insert(name);
     if (twin != indexed.end() && opens(name, sealed)) indexed.erase(twin);
   };

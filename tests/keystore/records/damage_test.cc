@@ -264,6 +264,21 @@ TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
   }
 }
 
+TEST_P(DamageTest, ARowThatTakesAnothersRowidHidesNeither) {
+  // In a cell, the rowid and the record's header of six bytes come just before the first column.
+  const std::string last = Sql("SELECT hex(key_name || name) FROM parts WHERE rowid = 11").at(0);
+  const std::string name(core::AsText(FromHex(last)));
+  std::size_t at = pristine_.find(name);
+  while (at != std::string::npos && pristine_[at - 7] != 11) at = pristine_.find(name, at + 1);
+  ASSERT_NE(at, std::string::npos);
+  std::string damaged = pristine_;
+  damaged[at - 7] = 9;
+  WriteFile(store_file(), damaged);
+  ASSERT_OK(Open());
+  ASSERT_OK(store_->keyring().records().Migrate());
+  CheckLists(CheckAnswers().empty());
+}
+
 INSTANTIATE_TEST_SUITE_P(Formats, DamageTest, testing::Values(1, 2));
 
 }  // namespace
