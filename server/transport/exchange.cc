@@ -138,10 +138,11 @@ Requester::State Exchange::state() const {
   return cancelled_ ? State::kGone : State::kWaiting;
 }
 
-void Exchange::Deliver(Answer answer) {
+void Exchange::Deliver(Answer given) {
   std::shared_ptr<Exchange> self;  // Outlives the lock, which is in the connection that it holds.
   const Connection::Sending sending(*connection_);
   self = std::move(self_while_answering_);
+  Answer answer = std::move(given);  // Its messages are wiped before the reply is sent.
   Protocol* const protocol = connection_->protocol();
   if (!answer.status().ok()) return End(answer.status(), answer.HandOver());
   if (cancelled_ || ended_) return Cancel();
