@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/ct/bytes.h"
+
 namespace mortise::frames {
 
 inline constexpr std::string_view kGreeting = "MORTISE\x01";
@@ -16,29 +18,22 @@ enum class Kind : std::uint8_t { kCall = 1, kOpen, kMessage, kEnd, kCancel, kRes
 struct Header {
   // From kHeaderSize bytes. Nothing is checked.
   static Header Read(const unsigned char* bytes) {
-    const auto number = [bytes](int at, int size) {
-      std::uint32_t value = 0;
-      for (int i = 0; i < size; ++i) value = value << 8 | bytes[at + i];
-      return value;
-    };
-    return {number(0, 4),
-            number(4, 4),
+    return {core::LoadBigEndian<std::uint32_t>(bytes),
+            core::LoadBigEndian<std::uint32_t>(bytes + 4),
             static_cast<Kind>(bytes[8]),
             bytes[9],
-            static_cast<std::uint16_t>(number(10, 2)),
-            number(12, 4)};
+            static_cast<std::uint16_t>(bytes[10] << 8 | bytes[11]),
+            core::LoadBigEndian<std::uint32_t>(bytes + 12)};
   }
 
   void Write(unsigned char* bytes) const {
-    const auto put = [bytes](int at, int size, std::uint32_t value) {
-      for (int i = size - 1; i >= 0; --i, value >>= 8) bytes[at + i] = value & 0xff;
-    };
-    put(0, 4, payload_size);
-    put(4, 4, call_id);
-    put(8, 1, static_cast<std::uint8_t>(kind));
-    put(9, 1, status);
-    put(10, 2, name_size);
-    put(12, 4, timeout_ms);
+    core::StoreBigEndian(payload_size, bytes);
+    core::StoreBigEndian(call_id, bytes + 4);
+    bytes[8] = static_cast<std::uint8_t>(kind);
+    bytes[9] = status;
+    bytes[10] = name_size >> 8;
+    bytes[11] = name_size & 0xff;
+    core::StoreBigEndian(timeout_ms, bytes + 12);
   }
 
   std::uint32_t payload_size = 0;

@@ -5,6 +5,7 @@
 #include "core/host/system_random.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
+#include "keystore/base/share.h"
 
 namespace mortise::keystore {
 namespace {
@@ -24,10 +25,9 @@ MemoryRecords Changed(MemoryRecords records, const Change& change) {
   return records;
 }
 
-// The rule by which the daemon shares all its pools: a lone caller gets `limit`, and greedy ones
-// always leave some free. After that, a caller still gets a little, up to 3/2 of the limit in all.
+// Beyond its fair share, a caller still gets a little, up to 3/2 of the limit in all.
 bool IsWithinShare(std::size_t held, std::size_t all, std::size_t limit) {
-  return held + 3 * all <= 4 * limit || (held <= limit / 512 && 2 * all <= 3 * limit);
+  return FitsFairShare(held, all, limit) || (held <= limit / 512 && 2 * all <= 3 * limit);
 }
 
 }  // namespace

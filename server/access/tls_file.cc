@@ -122,15 +122,4 @@ absl::StatusOr<FileContent> ReadClientCas(const std::string& path) {
                "tls.client_ca takes only certificates and CRLs, so remove it");
 }
 
-Certificates ParseCertificates(std::string_view pem) {
-  Certificates certificates;
-  if (pem.empty()) return certificates;
-  const Owned<BIO> reader = Reader(pem);
-  while (Owned<X509> next = ReadPem(PEM_read_bio_X509, reader)) {
-    certificates.push_back(std::move(next));
-  }
-  ERR_clear_error();
-  return certificates;
-}
-
 }  // namespace mortise::server::x509

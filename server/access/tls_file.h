@@ -22,7 +22,4 @@ absl::StatusOr<Owned<EVP_PKEY>> ReadServerKey(const std::string& path);
 // At least one certificate, any number of CRLs, and no key.
 absl::StatusOr<FileContent> ReadClientCas(const std::string& path);
 
-// For the PEM that gRPC writes of a peer's certificates.
-Certificates ParseCertificates(std::string_view pem);
-
 }  // namespace mortise::server::x509

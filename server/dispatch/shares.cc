@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "keystore/base/share.h"
 #include "server/base/reasons.h"
 
 namespace mortise::server {
@@ -33,14 +34,12 @@ std::string_view NameOf(Resource resource) {
   return kResourceWords[static_cast<std::size_t>(resource)].label;
 }
 
-// Think of a pool of 4/3 of the limit, of which a caller may hold three times what is left free. A
-// lone caller then gets the limit, and n greedy ones get 4/(3n+1) of it each, so some always stays
-// free. Beyond the pool, up to 3/2 of the limit, callers get only their floor.
+// Beyond their fair share, up to 3/2 of the limit in all, callers get only their floor.
 bool Shares::Pool::Allows(Account::Kind kind, std::size_t held, std::size_t all) const {
   if (kind == Account::Kind::kStrangers && held > std::max<std::size_t>(limit / 16, 1))
     return false;
   if (held > per_caller) return false;
-  if (held + 3 * all <= 4 * limit) return true;
+  if (keystore::FitsFairShare(held, all, limit)) return true;
   if (kind == Account::Kind::kOperator) return held <= 4 * floor;
   return kind == Account::Kind::kNamed && held <= floor && 2 * all <= 3 * limit + 2;
 }
