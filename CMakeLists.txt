@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Mortise VERSION 0.1.0 DESCRIPTION "A software HSM for edge gateways" LANGUAGES CXX)
+project(Mortise VERSION 0.2.0 DESCRIPTION "A software HSM for edge gateways" LANGUAGES CXX)
 
 option(MORTISE_CORE_ONLY "Build the cryptographic core without the daemon and its clients" OFF)
 option(MORTISE_TESTS "Build the tests" OFF)

@@ -33,7 +33,7 @@ keep_signing() {
 }
 keep_signing &
 eventually test -s verdicts
-apt-get install --yes --reinstall --option Dpkg::Options::=--force-confold ./new/mortise_*.deb
+apt-get install --yes --option Dpkg::Options::=--force-confold ./mortise_*.deb
 signed=$(wc -l < verdicts)
 eventually sh -c "test \\$(wc -l < verdicts) -gt $signed"
 touch upgraded
@@ -91,9 +91,9 @@ def check_store(box):
 
 
 def test_an_application_signs_throughout_the_upgrade(box):
+    box.run("rm mortise_*.deb")
     box.copy(box.deb)
-    # The copy has the same name as the old package, for as long as the version stays.
-    box.run(f"mkdir new; mv {box.deb.name} new\n{UPGRADE_IN_USE}")
+    box.run(UPGRADE_IN_USE)
     check_store(box)
     assert "token=Mortise" in box.run("p11tool --list-token-urls")
 

@@ -28,24 +28,41 @@ mortise key import-wrapped arrived traveller.wrapped --wrapping-key wrapper
 mortise verify-mac arrived message.txt --mac traveller.mac
 mortise mpin login ada.token --pin-file pin.txt
 [[ $(mortise mpin login eve.token --pin-file pin.txt 2>&1) == *revoked* ]]
+if ((FORMAT < 2)); then exit; fi
+
+for key in ml-kem-768 x-wing; do mortise decapsulate $key $key.kem | cmp - $key.secret; done
+mortise data get note | cmp - message.txt
+[[ $(mortise mac checker message.txt 2>&1) == *forbid* ]]
+mortise verify-attestation ed25519.jws --challenge 8f3a61c07be2d945 \\
+  --fingerprint "$(<fingerprint.txt)"
+{ mortise ca bundle plant-ca; mortise ca crl plant-ca; } > trust.pem
+openssl verify -crl_check -CAfile trust.pem kept.crt
+[[ $(openssl verify -crl_check -CAfile trust.pem revoked.crt 2>&1) == *"certificate revoked"* ]]
 """
 
 
-@pytest.fixture(params=sorted(folder.name for folder in FIXTURES.glob("format-*")))
-def old(request, tmp_path):
-    return Path(shutil.copytree(FIXTURES / request.param, tmp_path / "old"))
+@pytest.fixture(
+    params=sorted(int(folder.name.split("-")[1]) for folder in FIXTURES.glob("format-*"))
+)
+def version(request):
+    return request.param
 
 
 @pytest.fixture
-def use(old, launchers):
+def old(version, tmp_path):
+    return Path(shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "old"))
+
+
+@pytest.fixture
+def use(version, old, launchers):
     def run(daemon, script=USE_EVERYTHING):
         path = f"{launchers}:/usr/bin:/bin"
-        return shell(script, old, PATH=path, MORTISE_ADDRESS=daemon.address)
+        return shell(script, old, PATH=path, MORTISE_ADDRESS=daemon.address, FORMAT=str(version))
 
     return run
 
 
-def test_an_old_store_and_its_audit_log(old, new_daemon, use):
+def test_an_old_store_and_its_audit_log(version, old, new_daemon, use):
     daemon = new_daemon()
     daemon.data_dir, daemon.key_file = old / "data", old / "root.key"
     programs.run("mortised", "--check", *daemon.store_flags)
@@ -53,6 +70,10 @@ def test_an_old_store_and_its_audit_log(old, new_daemon, use):
     assert "ExportKey" in use(daemon, "mortise audit verify && mortise audit show")
     daemon.client.Seal()
     use(daemon, "mortise unseal --passphrase-file passphrase.txt")
+    if version >= 2:
+        daemon.client.Seal()
+        use(daemon, "for n in 1 3; do mortise unseal --share-file shares/officers-$n.share; done")
+        use(daemon, "mortise health")
 
 
 @pytest.mark.parametrize("kind", ["passphrase", "fleet"])
