@@ -9,12 +9,17 @@ Parameter TlsFileParameter(const char* name, const std::string& help, const char
   return parameter;
 }
 
+Parameter AddressParameter() {
+  return {"--address", "ADDRESS", "unix:PATH or HOST:PORT [MORTISE_ADDRESS]",
+          [](const std::string& value) { return value.empty() ? "unix:PATH or HOST:PORT" : ""; }};
+}
+
 }  // namespace
 
 Parameters CommonParameters() {
   return {
       Flag("--json", "Print results and errors as JSON, with bytes in base64"),
-      Path("--address", "unix:PATH or HOST:PORT [MORTISE_ADDRESS]", "ADDRESS"),
+      AddressParameter(),
       TlsFileParameter("--server-ca", "TLS: the CA of the daemon's certificate",
                        "MORTISE_SERVER_CA"),
       TlsFileParameter("--client-cert", "TLS: your certificate", "MORTISE_CLIENT_CERT"),

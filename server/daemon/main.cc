@@ -18,9 +18,9 @@ namespace mortise::server {
 namespace {
 
 int Fail(const absl::Status& status) {
-  Log(LogLevel::kError, status.message());
-  const bool misused = keystore::HasReason(status, reason::kBadConfig) ||
-                       keystore::ReasonOf(status) == common::kOutputConflict;
+  const std::string cause = keystore::ReasonOf(status);
+  Log(LogLevel::kError, status.message(), cause.empty() ? "" : Concat(" (", cause, ")"));
+  const bool misused = cause == reason::kBadConfig.name || cause == common::kOutputConflict;
   return misused ? kExitUsage : kExitFailure;
 }
 

@@ -214,3 +214,9 @@ def test_secrets_in_messages_are_wiped(daemon):
         with refused(Code.PERMISSION_DENIED, "UNKNOWN_CALLER"):
             stranger.Encrypt(key=name, plaintext=plaintext)
         assert not memory_holds(marker)
+
+
+def test_a_failed_start_names_its_reason(new_daemon):
+    daemon = new_daemon()
+    result = programs.run("mortised", *daemon.store_flags, "--socket", daemon.socket, status=1)
+    assert result.stderr.endswith(b" (STORE_NOT_FOUND)\n")

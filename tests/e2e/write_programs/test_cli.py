@@ -218,6 +218,10 @@ def test_exit_codes(cli, new_key):
         assert all(error[field] for field in ("code", "reason", "message"))
 
 
+def test_an_empty_address_is_told_both_forms(cli):
+    assert b"must be unix:PATH or HOST:PORT" in cli("health", "--address", "", status=2).stderr
+
+
 def test_output_that_cannot_be_written_is_an_error(shared_daemon):
     for arguments in (["random", 16], ["algorithms"]):
         command = programs.command("mortise", "--address", shared_daemon.address, *arguments)
