@@ -180,6 +180,15 @@ std::string EstBodyOf(const Certificates& certificates) {
   return absl::Base64Escape(Encoded(i2d_PKCS7, bundle.get()));
 }
 
+std::string InLines(std::string_view base64, std::string_view line_end) {
+  constexpr std::size_t kLineLength = 64;
+  std::string lines;
+  for (std::size_t at = 0; at < base64.size(); at += kLineLength) {
+    lines.append(base64.substr(at, kLineLength)).append(line_end);
+  }
+  return lines;
+}
+
 std::string Sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),

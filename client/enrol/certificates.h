@@ -32,6 +32,8 @@ std::string TextIn(const openssl::Owned<BIO>& out);
 std::string PemOf(const Certificates& certificates);
 // The body of an EST reply: a PKCS#7 of nothing but certificates, in base64.
 std::string EstBodyOf(const Certificates& certificates);
+// In lines of 64 characters, without which OpenSSL's decoder gives nothing.
+std::string InLines(std::string_view base64, std::string_view line_end);
 std::string Sha256(std::string_view bytes);
 
 void Append(Certificates& to, X509* certificate);

@@ -226,6 +226,7 @@ class BoundedServer : public httplib::Server {
     HttpRequest request{given.method,
                         given.target.substr(0, given.target.find('?')),
                         given.get_header_value("Authorization"),
+                        given.get_header_value("User-Agent"),
                         given.body,
                         given.remote_addr,
                         {}};

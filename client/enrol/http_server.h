@@ -13,6 +13,7 @@ struct HttpRequest {
   std::string method;
   std::string path;
   std::string authorization;
+  std::string user_agent;
   std::string body;
   std::string peer;
   // What the peer sent, its own certificate first. TLS has proved that the peer holds that one's

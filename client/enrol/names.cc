@@ -29,7 +29,7 @@ std::string Utf8Of(const ASN1_STRING* value) {
 
 // Empty for a kind that Names does not hold.
 std::string AltNameText(const GENERAL_NAME& name) {
-  if (name.type == GEN_DNS) return "dns:" + absl::AsciiStrToLower(BytesOf(name.d.dNSName));
+  if (name.type == GEN_DNS) return "dns:" + BytesOf(name.d.dNSName);
   if (name.type == GEN_URI) return "uri:" + BytesOf(name.d.uniformResourceIdentifier);
   if (name.type == GEN_EMAIL) return "email:" + BytesOf(name.d.rfc822Name);
   if (name.type != GEN_IPADD) return "";
@@ -58,9 +58,13 @@ Names NamesFrom(const X509_NAME* subject, const STACK_OF(X509_EXTENSION) * exten
   const openssl::Owned<GENERAL_NAMES> alt_names(static_cast<GENERAL_NAMES*>(
       X509V3_get_d2i(extensions, NID_subject_alt_name, nullptr, nullptr)));
   for (int i = 0; i < sk_GENERAL_NAME_num(alt_names.get()); ++i) {
-    names.alt_names.insert(AltNameText(*sk_GENERAL_NAME_value(alt_names.get(), i)));
+    const GENERAL_NAME& name = *sk_GENERAL_NAME_value(alt_names.get(), i);
+    const std::string text = AltNameText(name);
+    if (text.empty()) continue;
+    if (names.alt_names.insert(name.type == GEN_DNS ? absl::AsciiStrToLower(text) : text).second) {
+      names.alt_names_as_written.push_back(text);
+    }
   }
-  names.alt_names.erase("");
   return names;
 }
 

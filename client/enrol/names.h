@@ -5,6 +5,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 namespace mortise::enrol {
 
@@ -29,6 +30,8 @@ struct Names {
   std::multiset<std::string> attributes;
   // Those of the four kinds that CreateCsr takes, as it takes them.
   std::set<std::string> alt_names;
+  // The same, in their own order and letter case.
+  std::vector<std::string> alt_names_as_written;
 };
 
 }  // namespace mortise::enrol

@@ -48,6 +48,13 @@ absl::StatusOr<Certificates> Certify(Registrar& registrar, const HttpRequest& re
   return issued;
 }
 
+// RFC 7030's base64 has lines, and clients that decode it with OpenSSL, such as libest, need them.
+// strongSwan's pki takes a line's end for data. It sends no User-Agent, and those clients do.
+std::string BodyFor(const HttpRequest& request, const Certificates& certificates) {
+  const std::string base64 = EstBodyOf(certificates);
+  return request.user_agent.empty() ? base64 : InLines(base64, "\n");
+}
+
 // What is not the sensor's fault goes only to the log.
 HttpReply ReplyTo(const absl::Status& status) {
   const std::string reason = client::Reason(status);
@@ -102,7 +109,7 @@ HttpReply AnswerEst(Registrar& registrar, const Metrics& metrics, const HttpRequ
   if (certificates.ok()) {
     metrics.Count(kRequestsMetric, {{"operation", operation}, {"outcome", "served"}});
     return {200,
-            EstBodyOf(*certificates),
+            BodyFor(request, *certificates),
             "application/pkcs7-mime; smime-type=certs-only",
             {{"Content-Transfer-Encoding", "base64"}}};
   }

@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "client/command/text.h"
 #include "client/enrol/names.h"
 #include "client/enrol/renew/reply.h"
 #include "common/delegated_key.h"
@@ -22,6 +22,7 @@ namespace {
 // The start of 2026. A clock that shows less has not been set.
 constexpr absl::Time kEarliestSetClock = absl::FromUnixSeconds(1'767'225'600);
 constexpr std::size_t kMaxQuotedBytes = 400;
+constexpr char kRenewal[] = "simplereenroll";
 
 // One request's view of its server, which libcurl's callbacks fill in.
 struct Transfer {
@@ -123,8 +124,8 @@ absl::StatusOr<std::string> EstUrlOf(const std::string& given) {
 std::vector<EstClient::Credential> EstClient::Credentials() const {
   std::vector<Credential> credentials;
   if (!standing_.chain.empty() && SignsHandshakes(standing_.chain.front().get())) {
-    credentials.push_back({"its own certificate",
-                           standing_.renewable ? "simplereenroll" : "simpleenroll", standing_.key});
+    credentials.push_back(
+        {"its own certificate", standing_.renewable ? kRenewal : "simpleenroll", standing_.key});
   }
   if (!settings_.factory_key.empty()) {
     credentials.push_back({"the factory's certificate", "simpleenroll", settings_.factory_key});
@@ -236,25 +237,21 @@ absl::StatusOr<Certificates> EstClient::EnrolBy(const Credential& credential, X5
     ASSIGN_OR_RETURN(Password password, Password::Read(settings_.password_file));
     login.password.emplace(std::move(password));
   }
-  // In lines, which some servers need.
-  const std::string base64 = cli::Encode(DerOf(csr), cli::Encoding::kBase64);
-  std::string body;
-  for (std::size_t at = 0; at + 1 < base64.size(); at += 64) {
-    absl::StrAppend(&body, absl::StripAsciiWhitespace(base64.substr(at, 64)), "\r\n");
-  }
+  const std::string body = InLines(absl::Base64Escape(DerOf(csr)), "\r\n");
   ASSIGN_OR_RETURN(Certificates reply, Exchange(credential.operation, login, body));
   Append(reply, issuers);
   return reply;
 }
 
-absl::StatusOr<Certificates> EstClient::Enrol(X509_REQ* csr) {
+absl::StatusOr<Certificates> EstClient::Enrol(X509_REQ* csr, X509_REQ* renewal) {
   absl::Status last =
       absl::InvalidArgumentError("key " + standing_.key +
                                  " has no certificate that it can show in TLS: give "
                                  "--password-file or --factory-key, or use --command");
   std::vector<std::string> failures;
   for (const Credential& credential : Credentials()) {
-    absl::StatusOr<Certificates> reply = EnrolBy(credential, csr);
+    const bool renews = std::string_view(credential.operation) == kRenewal;
+    absl::StatusOr<Certificates> reply = EnrolBy(credential, renews ? renewal : csr);
     if (reply.ok()) return reply;
     last = reply.status();
     failures.push_back(absl::StrCat("with ", credential.description, ", ", last.message()));

@@ -45,7 +45,8 @@ class EstClient {
   absl::Status AskTime();
   // The reply's certificates and the CA's, all unchecked. It tries the key's own certificate, the
   // factory's and the password, in that order, while the server refuses them.
-  absl::StatusOr<Certificates> Enrol(X509_REQ* csr);
+  // `renewal` is the request for simplereenroll, and is for the same key as `csr`.
+  absl::StatusOr<Certificates> Enrol(X509_REQ* csr, X509_REQ* renewal);
   // How long the server has asked to be left alone.
   absl::Duration retry_after() const { return retry_after_; }
 

@@ -13,8 +13,10 @@
 namespace mortise::enrol {
 namespace {
 
-// The request that is under way, the checked reply to it, and the chain that the services know.
+// The request that is under way, the same in the certificate's names, the checked reply, and the
+// chain that the services know.
 constexpr char kRequestNote[] = "request.der";
+constexpr char kRenewalNote[] = "renewal.der";
 constexpr char kReplyNote[] = "reply.pem";
 constexpr char kAnnouncedNote[] = "announced.pem";
 
@@ -76,7 +78,7 @@ absl::StatusOr<Renewer::Situation> Renewer::Look() {
                                          " is not renewed while its primary version is disabled");
   }
   if (!wanted_ && !(settings_.subject.empty() && settings_.alt_names.empty())) {
-    ASSIGN_OR_RETURN(const Csr sample, MakeCsr(situation, primary));
+    ASSIGN_OR_RETURN(const Csr sample, MakeCsr(situation, primary, Naming::kAsGiven));
     wanted_ = Names::Of(sample.get());
   }
 
@@ -104,15 +106,17 @@ absl::StatusOr<Renewer::Situation> Renewer::Look() {
   return situation;
 }
 
-absl::StatusOr<Csr> Renewer::MakeCsr(const Situation& situation, std::uint32_t version) const {
+absl::StatusOr<Csr> Renewer::MakeCsr(const Situation& situation, std::uint32_t version,
+                                     Naming naming) const {
   v1::CreateCsrRequest request;
   *request.mutable_key() = RefTo(situation.key, version);
-  request.set_subject(settings_.subject);
-  for (const std::string& name : settings_.alt_names) request.add_alt_names(name);
-  if (settings_.subject.empty() && settings_.alt_names.empty()) {
+  if (naming == Naming::kAsGiven) {
+    request.set_subject(settings_.subject);
+    for (const std::string& name : settings_.alt_names) request.add_alt_names(name);
+  } else {
     const Names current = Names::Of(situation.standing.chain.front().get());
     request.set_subject(current.EscapedSubject());
-    for (const std::string& name : current.alt_names) request.add_alt_names(name);
+    for (const std::string& name : current.alt_names_as_written) request.add_alt_names(name);
   }
   ASSIGN_OR_RETURN(const v1::CreateCsrResponse response, daemon_.Call(request));
   return ParseCsr(response.pem());
@@ -150,25 +154,38 @@ absl::StatusOr<std::uint32_t> Renewer::Stage(const Situation& situation) const {
 }
 
 // A CA that awaits someone's approval knows a request again only by its exact bytes.
-absl::StatusOr<Csr> Renewer::RequestFor(const Situation& situation, std::uint32_t version) {
-  ASSIGN_OR_RETURN(Csr fresh, MakeCsr(situation, version));
-  absl::StatusOr<Csr> earlier = ParseCsr(notes_.Get(kRequestNote));
+absl::StatusOr<Csr> Renewer::RequestFor(const Situation& situation, std::uint32_t version,
+                                        Naming naming) {
+  const char* const note = naming == Naming::kAsGiven ? kRequestNote : kRenewalNote;
+  ASSIGN_OR_RETURN(Csr fresh, MakeCsr(situation, version, naming));
+  absl::StatusOr<Csr> earlier = ParseCsr(notes_.Get(note));
   if (earlier.ok() && PublicKeyOf(earlier->get()) == PublicKeyOf(fresh.get()) &&
       Names::Of(earlier->get()).Text() == Names::Of(fresh.get()).Text() &&
       X509_REQ_verify(earlier->get(), X509_REQ_get0_pubkey(earlier->get())) == 1) {
     return earlier;
   }
-  notes_.Set(kRequestNote, DerOf(fresh.get()));
+  notes_.Set(note, DerOf(fresh.get()));
   return fresh;
 }
 
-absl::StatusOr<Certificates> Renewer::AskCa(const Situation& situation, X509_REQ* csr) {
-  if (settings_.est) {
-    EstClient server(*settings_.est, daemon_, situation.standing, clock_);
-    absl::StatusOr<Certificates> reply = server.Enrol(csr);
-    retry_after_ = server.retry_after();
-    return reply;
+// By RFC 7030, section 4.2.2, a renewal repeats the certificate's names, also those that the CA has
+// added. If the daemon cannot write one of them, the names that were given are the best there is.
+absl::StatusOr<Certificates> Renewer::AskEstServer(const Situation& situation,
+                                                   std::uint32_t version, X509_REQ* csr) {
+  std::optional<Csr> renewal;
+  if (wanted_ && situation.standing.renewable) {
+    absl::StatusOr<Csr> made = RequestFor(situation, version, Naming::kAsCertified);
+    if (!absl::IsInvalidArgument(made.status())) {
+      ASSIGN_OR_RETURN(renewal, std::move(made));
+    }
   }
+  EstClient server(*settings_.est, daemon_, situation.standing, clock_);
+  absl::StatusOr<Certificates> reply = server.Enrol(csr, renewal ? renewal->get() : csr);
+  retry_after_ = server.retry_after();
+  return reply;
+}
+
+absl::StatusOr<Certificates> Renewer::AskCommand(X509_REQ* csr) const {
   ASSIGN_OR_RETURN(
       const std::string printed,
       RunShell(*settings_.command, {{"MORTISE_RENEW_KEY", settings_.key}}, CsrPem(csr)));
@@ -192,7 +209,8 @@ absl::Status Renewer::Promote(const Situation& situation, std::uint32_t version,
 
 absl::Status Renewer::Renew(const Situation& situation) {
   ASSIGN_OR_RETURN(const std::uint32_t version, Stage(situation));
-  ASSIGN_OR_RETURN(const Csr csr, RequestFor(situation, version));
+  ASSIGN_OR_RETURN(const Csr csr, RequestFor(situation, version,
+                                             wanted_ ? Naming::kAsGiven : Naming::kAsCertified));
   const Certificates none;
   const Certificates& current = situation.standing.trusted ? situation.standing.chain : none;
   const auto check = [&](const Certificates& reply) {
@@ -203,7 +221,9 @@ absl::Status Renewer::Renew(const Situation& situation) {
   absl::StatusOr<Certificates> chain = ParseCertificates(notes_.Get(kReplyNote), kReplyNote);
   if (chain.ok()) chain = check(*chain);
   if (!chain.ok() || ValidityOf(*chain).end < clock_.Now()) {
-    ASSIGN_OR_RETURN(const Certificates reply, AskCa(situation, csr.get()));
+    ASSIGN_OR_RETURN(const Certificates reply, settings_.est
+                                                   ? AskEstServer(situation, version, csr.get())
+                                                   : AskCommand(csr.get()));
     ASSIGN_OR_RETURN(chain, check(reply));
     notes_.Set(kReplyNote, PemOf(*chain));
     clock_.HearIssued(ValidityOf(*chain));

@@ -46,13 +46,19 @@ class Renewer {
     std::string pem;
   };
 
+  // Whether a request has the names of the settings, or those of the key's certificate.
+  enum class Naming { kAsGiven, kAsCertified };
+
   absl::StatusOr<Situation> Look();
-  absl::StatusOr<Csr> MakeCsr(const Situation& situation, std::uint32_t version) const;
+  absl::StatusOr<Csr> MakeCsr(const Situation& situation, std::uint32_t version,
+                              Naming naming) const;
   bool NeedsRenewal(const Situation& situation);
   absl::Status Renew(const Situation& situation);
   absl::StatusOr<std::uint32_t> Stage(const Situation& situation) const;
-  absl::StatusOr<Csr> RequestFor(const Situation& situation, std::uint32_t version);
-  absl::StatusOr<Certificates> AskCa(const Situation& situation, X509_REQ* csr);
+  absl::StatusOr<Csr> RequestFor(const Situation& situation, std::uint32_t version, Naming naming);
+  absl::StatusOr<Certificates> AskEstServer(const Situation& situation, std::uint32_t version,
+                                            X509_REQ* csr);
+  absl::StatusOr<Certificates> AskCommand(X509_REQ* csr) const;
   absl::Status Promote(const Situation& situation, std::uint32_t version,
                        const Certificates& chain);
   absl::Status Announce(const Situation& situation);

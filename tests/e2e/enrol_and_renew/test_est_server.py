@@ -10,6 +10,7 @@ import re
 import socket
 import sqlite3
 import ssl
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -333,6 +334,32 @@ def test_the_renewer_enrols_and_comes_back_after_months(daemon, serve, invite, r
     assert "going by the CA's" in renew("--est", server.url)
     assert state_of(daemon, "tls") == (2, 2)
     server.await_log('renewed "CN=gw-17"')
+
+
+def test_the_renewer_keeps_the_names_that_its_invitation_added(daemon, serve, invite, renew):
+    daemon.client.CreateKey(name="tls", algorithm="ecdsa-p256")
+    invite("gw-17", "--subject", "CN=gw-17,O=Acme")
+    flags = ("--subject", "CN=gw-17", "--est", serve().url)
+    renew(*flags, "--password-file", "label.txt")
+    renew(*flags, "--force")
+    assert state_of(daemon, "tls") == (2, 2)
+    assert certificates(chain_of(daemon, "tls"))[0].subject.rfc4514_string() == "CN=gw-17,O=Acme"
+
+
+def test_replies_suit_openssls_decoder_and_strongswans(serve, tmp_path):
+    server = serve()
+
+    def fetch(headers):
+        connection = http.client.HTTPSConnection("127.0.0.1", server.port, context=any_server())
+        with contextlib.closing(connection):
+            connection.request("GET", "/.well-known/est/cacerts", headers=headers)
+            return connection.getresponse().read()
+
+    lines = fetch({"User-Agent": "libest 3.2.0"})
+    der = subprocess.check_output(["openssl", "base64", "-d"], input=lines)
+    root = certificates((tmp_path / "root.pem").read_bytes())
+    assert pkcs7.load_der_pkcs7_certificates(der) == root
+    assert fetch({}) == base64.b64encode(der)
 
 
 def test_a_roots_rollovers_strand_nobody(daemon, serve, invite, renew, tmp_path):

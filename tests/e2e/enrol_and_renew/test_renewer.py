@@ -196,6 +196,8 @@ class OtherEst(http.server.BaseHTTPRequestHandler):
             now.replace(tzinfo=None),
             now.replace(tzinfo=None) + datetime.timedelta(20),
         )
+        if self.server.added:
+            builder = builder.add_extension(x509.SubjectAlternativeName(self.server.added), False)
         return self.reply(200, self.bundle(builder.sign(self.server.issuer.key, hashes.SHA256())))
 
     def bundle(self, certificate):
@@ -223,6 +225,7 @@ def est(root, tmp_path):
         server.socket = context.wrap_socket(server.socket, server_side=True)
         server.handle_error = lambda *_: None
         server.issuer, server.seen, server.replies = Holder("issuer", root, is_ca=True), [], []
+        server.added = []  # Alternative names that it puts in each certificate.
         server.url = f"https://127.0.0.1:{server.server_port}"
         server.flags = ("--subject", "CN=gw-17", "--password-file", "password.txt", "--est")
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
@@ -254,6 +257,27 @@ def test_est_repeats_its_request_until_a_good_reply_comes(daemon, renew, est):
     renew(*est.flags, url, "--force")
     shown = [(path.rpartition("/")[2], bool(login)) for path, login, _ in est.seen]
     assert shown == [("simplereenroll", False), ("simpleenroll", True)]
+
+
+def test_a_renewal_by_est_repeats_the_certificates_names(daemon, renew, est):
+    est.added = [x509.UniformResourceIdentifier("urn:acme:17"), x509.DNSName("GW-17.example")]
+    renew(*est.flags, est.url)
+    est.seen.clear()
+    est.replies += [(202, b""), (403, b"expired")]
+    renew(*est.flags, est.url, "--force", status=7)
+    renew(*est.flags, est.url, "--force")
+    bodies = [body for _, _, body in est.seen]
+    renewal, repeated, enrolment = (x509.load_der_x509_csr(base64.b64decode(b)) for b in bodies)
+    assert renewal == repeated
+    alt_names = renewal.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    assert list(alt_names) == est.added
+    assert list(enrolment.extensions) == []
+
+    # The CA may stop adding a name, or add one that no request of the daemon can have.
+    for added in ([x509.DNSName("not a host")], []):
+        est.added = added
+        renew(*est.flags, est.url, "--force")
+    assert state_of(daemon, "tls") == (4, 4)
 
 
 def test_no_password_goes_to_a_server_that_is_not_trusted(daemon, renew, est):
