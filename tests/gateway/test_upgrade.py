@@ -1,6 +1,7 @@
 """From the last release's package, with its store in use."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -9,9 +10,22 @@ from box import CONFIG, ROOT
 # Over 1,000, so that the daemon migrates while it serves.
 KEYS = 1500
 
-FILL_STORE = f"""
+# The host runs the release's programs for this, since an emulated box is too slow.
+MAKE_MANY_KEYS = f"""
+mortised --init --data-dir many --key-file many.key
+mortised --data-dir many --key-file many.key --socket socket --metrics off &
+trap 'kill $!; wait' EXIT
+export MORTISE_ADDRESS=unix:socket
 printf '[[key]]\\nname = "k/%s"\\nalgorithm = "aes128-gcm"\\n' $(seq {KEYS}) > keys.toml
-mortise apply keys.toml --yes > /dev/null
+mortise apply keys.toml --yes --wait 1m > /dev/null
+"""
+
+USE_MANY_KEYS = f"""
+systemctl stop mortised
+cp many.key /etc/mortise/root.key
+cp many/* /var/lib/mortise
+systemctl start mortised
+mortise key create device ecdsa-p256
 echo 'pump 7' | mortise encrypt k/{KEYS} --out reading.enc
 mortise key rotate k/1
 mortise key disable k/1 1
@@ -67,10 +81,14 @@ done
 
 
 @pytest.fixture(scope="module", autouse=True)
-def released(box):
+def released(box, tmp_path_factory):
     (package,) = ROOT.glob(f"build/released-packages/*/mortise_*_{box.architecture}.deb")
     box.install(package)
-    box.run(FILL_STORE)
+    folder = tmp_path_factory.mktemp("old")
+    environment = {"PATH": f"{package.parent}/build/release/bin:/usr/bin"}
+    subprocess.run(["bash", "-ec", MAKE_MANY_KEYS], cwd=folder, env=environment, check=True)
+    box.copy(folder / "many", folder / "many.key")
+    box.run(USE_MANY_KEYS)
 
 
 def check_store(box):
