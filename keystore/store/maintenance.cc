@@ -7,6 +7,7 @@
 
 #include "keystore/base/reasons.h"
 #include "keystore/custody/custody.h"
+#include "keystore/keyring/stored_chains.h"
 #include "keystore/services/backup/backups.h"
 #include "keystore/store/erasures.h"
 
@@ -22,8 +23,7 @@ constexpr std::size_t kBatchSize = 256;
 // So many migrate in a few hundredths of a second.
 constexpr std::uint64_t kMostKeysToMigrateAtUnseal = 1000;
 
-// A clock that shows less than 2025 has not been set yet, and is given an hour for that.
-constexpr absl::Time kEarliestTrueTime = absl::FromUnixSeconds(1'735'689'600);
+// For a clock that has not been set yet.
 constexpr absl::Duration kTimeToSetClock = absl::Hours(1);
 // A smaller step back only delays rotation by as much, and is not worth a write.
 constexpr absl::Duration kClockSlack = absl::Minutes(1);
@@ -248,7 +248,7 @@ absl::Status Maintenance::RotateWornKeys() {
 // A box without a clock battery boots in 1970, and learns the time soon after. Restarting periods
 // in between would rotate every key at every boot.
 std::optional<absl::Time> Maintenance::RestartTime(absl::Time now) {
-  if (now >= kEarliestTrueTime) {
+  if (IsClockSet(now)) {
     clock_unset_since_.reset();
     return now;
   }
