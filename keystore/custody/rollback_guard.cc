@@ -93,6 +93,7 @@ absl::Status RollbackGuard::Admit(const StoreHeader& header, const RootKeys& key
   pause_seconds_ = 0;
   const std::lock_guard lock(mutex_);
   trouble_ = consent.overlooked;
+  header_ = header.content();
   return absl::OkStatus();
 }
 
@@ -164,6 +165,10 @@ void RollbackGuard::PrepareHeader(StoreHeader& header, const RootKeys& keys) {
 
 // A new counter starts at the value that the store has, so a cut after this changes nothing.
 absl::Status RollbackGuard::Engage(StoreHeader& header, const RootKeys& keys) {
+  {
+    const std::lock_guard lock(mutex_);
+    header_ = header.content();
+  }
   ASSIGN_OR_RETURN(const std::optional<TpmCounter::Reading> reading, ReadCounter(keys));
   if (!reading) {
     ASSIGN_OR_RETURN(const stored::CounterTie tie, ReadTie());
@@ -176,6 +181,7 @@ absl::Status RollbackGuard::Engage(StoreHeader& header, const RootKeys& keys) {
       return defined;
     }
     keyring_.Log(LogLevel::kInfo, "tied the store to a new counter in its TPM");
+    AddTwin(keys);  // Now, since the owner may set a password before the first move.
   }
   header.SetCounted(true, keys);
   if (mode_.exchange(Mode::kOn) != Mode::kOn) header_due_ = true;
@@ -244,6 +250,7 @@ absl::StatusOr<std::optional<stored::CounterTie>> RollbackGuard::BeforeCommit() 
     SetVerdict(found);
     return found;
   }
+  if ((*reading)->indexes.size() < 2) AddTwin(*keyring_.records().root_keys());
   unsettled_ = true;
   stored::CounterTie next;
   next.set_value(NextCounterValue(in_tpm));
@@ -254,7 +261,10 @@ absl::StatusOr<std::optional<stored::CounterTie>> RollbackGuard::BeforeCommit() 
 absl::Status RollbackGuard::AfterCommit(const Change& change, const stored::CounterTie& tie) {
   if (tie.behind()) return absl::OkStatus();
   going_back_ = false;
-  const absl::Status written = counter_.Write(*keyring_.records().root_keys(), tie.value());
+  std::unique_lock lock(mutex_);
+  const std::uint32_t last = indexes_.front();  // BeforeCommit has read the counter.
+  lock.unlock();
+  const absl::Status written = counter_.Write(*keyring_.records().root_keys(), tie.value(), last);
   if (change.header) header_due_ = false;
   if (!written.ok()) {
     return Unmoved(written, "this change is in force, but could still be rolled back");
@@ -303,10 +313,23 @@ absl::StatusOr<std::optional<TpmCounter::Reading>> RollbackGuard::ReadCounter(
     const RootKeys& keys) {
   ASSIGN_OR_RETURN(std::optional<TpmCounter::Reading> reading, counter_.Read(keys));
   if (reading) {
-    index_ = reading->index;
     NoteValue(reading->value);
+    const std::lock_guard lock(mutex_);
+    indexes_ = reading->indexes;
   }
   return reading;
+}
+
+void RollbackGuard::AddTwin(const RootKeys& keys) {
+  std::unique_lock lock(mutex_);
+  const stored::Header header = header_;
+  lock.unlock();
+  absl::Status added = counter_.AddTwin(keys, header);
+  if (added.ok()) added = ReadCounter(keys).status();
+  if (added.ok()) return;
+  keyring_.Log(
+      LogLevel::kWarning,
+      "the store's counter has only one index, which a power cut could destroy: ", added.message());
 }
 
 void RollbackGuard::NoteValue(const std::string& value) {
@@ -357,8 +380,12 @@ void RollbackGuard::Describe(const Stats& stats, v1::GetStatusResponse& status) 
   }
   if (!trouble_.empty()) return say(v1::ROLLBACK_STATE_UNGUARDED, trouble_);
   if (mode_ == Mode::kOn) {
-    return say(v1::ROLLBACK_STATE_GUARDED, Concat("count ", count_.load(), " at the TPM's index 0x",
-                                                  absl::Hex(index_.load(), absl::kZeroPad8)));
+    std::string detail = Concat("count ", count_.load());
+    std::string_view joint = indexes_.size() > 1 ? " at the TPM's indexes" : " at the TPM's index";
+    for (const std::uint32_t index : indexes_) {
+      detail += Concat(std::exchange(joint, " and"), " 0x", absl::Hex(index, absl::kZeroPad8));
+    }
+    return say(v1::ROLLBACK_STATE_GUARDED, detail);
   }
   if (header_due_) return say(v1::ROLLBACK_STATE_UNGUARDED, "the store has no counter yet");
   say(v1::ROLLBACK_STATE_NO_COUNTER,

@@ -16,6 +16,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "keystore/custody/guess_budget.h"
 #include "keystore/custody/header.h"
@@ -84,6 +85,8 @@ class RollbackGuard final : public StateCounter {
   absl::Status Engage(StoreHeader& header, const RootKeys& keys);
   absl::StatusOr<stored::CounterTie> ReadTie();
   absl::StatusOr<std::optional<TpmCounter::Reading>> ReadCounter(const RootKeys& keys);
+  // Before a write, which could destroy a lone index. If this fails, the counter works as it is.
+  void AddTwin(const RootKeys& keys);
 
   void NoteValue(const std::string& value);
   // Each logs only what is news.
@@ -104,14 +107,15 @@ class RollbackGuard final : public StateCounter {
   std::atomic<bool> guess_due_ = false;     // A wrong PIN has been granted a move.
   std::atomic<bool> guesses_wait_ = false;  // Others have not.
   std::atomic<std::uint64_t> count_ = 0;
-  std::atomic<std::uint32_t> index_ = 0;
 
   // For Admit and the three that take turns.
   Deadline retry_ = Deadline::After(0);
   std::int64_t pause_seconds_ = 0;
 
-  mutable std::mutex mutex_;  // Guards the rest, and is never held for long.
-  std::string value_;         // What the TPM last showed, or took.
+  mutable std::mutex mutex_;            // Guards the rest, and is never held for long.
+  std::string value_;                   // What the TPM last showed, or took.
+  std::vector<std::uint32_t> indexes_;  // Of the last reading.
+  stored::Header header_;  // The last that was seen, for the names of its storage keys.
   std::string trouble_;
   absl::Status verdict_;
 };

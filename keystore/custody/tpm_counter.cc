@@ -1,4 +1,9 @@
-// The index is an ordinary one, not a TPM_NT_COUNTER: a bare count could not tell two states apart
+// A TPM may lose an index whose write a power cut interrupts (TPM 2.0, part 1, on NV
+// considerations). So the value is kept in two, which are written in turn. Where they differ, the
+// one with the lower count has the value, and is written last. A move is then over only when both
+// hold its value, and removing either brings back no earlier one.
+//
+// Each index is an ordinary one, not a TPM_NT_COUNTER: a bare count could not tell two states apart
 // that were each given the same next number, and a TPM has room for only a few of those.
 //
 // Its password is derived from the store's secret, and keys the HMAC of each command and response.
@@ -9,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "common/text.h"
 #include "keystore/base/bytes.h"
 #include "keystore/base/reasons.h"
@@ -35,7 +41,7 @@ struct CounterIndex {
 
 struct CounterPlaces {
   std::vector<CounterIndex> labelled;
-  std::optional<TPM2_HANDLE> usable;  // The first that no other user has.
+  std::vector<TPM2_HANDLE> usable;  // Those that no other user has.
 };
 
 // The label stands where an index has its policy. No attribute lets a policy do anything.
@@ -44,6 +50,7 @@ absl::StatusOr<CounterPlaces> FindCounter(TpmLink& link, std::string_view label)
   for (std::size_t i = 0; i < kCounterPlaces; ++i) {
     const auto choice = core::LoadBigEndian<std::uint32_t>(core::AsBytes(label).data() + 4 * i);
     const TPM2_HANDLE number = kFirstOwnerIndex | (choice & kOwnerIndexMask);
+    if (absl::c_linear_search(places.usable, number)) continue;
     ESYS_TR handle = ESYS_TR_NONE;
     const TSS2_RC code = Esys_TR_FromTPMPublic(link.esys(), number, ESYS_TR_NONE, ESYS_TR_NONE,
                                                ESYS_TR_NONE, &handle);
@@ -61,7 +68,7 @@ absl::StatusOr<CounterPlaces> FindCounter(TpmLink& link, std::string_view label)
       }
       places.labelled.push_back({number, handle, (area.attributes & TPMA_NV_WRITTEN) != 0});
     }
-    if (!places.usable) places.usable = number;
+    places.usable.push_back(number);
   }
   return places;
 }
@@ -127,8 +134,9 @@ absl::Status RunAsOwner(TpmLink& link, const std::string& password_file,
 
 absl::Status UndefineCounters(TpmLink& link, const std::string& password_file,
                               const std::optional<StorageKey>& salt_key,
-                              const CounterPlaces& places) {
+                              const CounterPlaces& places, TPM2_HANDLE except = 0) {
   for (const CounterIndex& index : places.labelled) {
+    if (index.number == except) continue;
     RETURN_IF_ERROR(RunAsOwner(
         link, password_file, salt_key, 0, "free the store's counter", [&](ESYS_TR session) {
           return Esys_NV_UndefineSpace(link.esys(), ESYS_TR_RH_OWNER, index.handle, session,
@@ -138,8 +146,39 @@ absl::Status UndefineCounters(TpmLink& link, const std::string& password_file,
   return absl::OkStatus();
 }
 
-absl::Status WriteCounter(TpmLink& link, ESYS_TR index, const RootKeys& keys,
-                          std::string_view value) {
+absl::StatusOr<std::optional<TpmCounter::Reading>> ReadIndexes(TpmLink& link,
+                                                               const CounterPlaces& places,
+                                                               const RootKeys& keys) {
+  std::optional<TpmCounter::Reading> reading;
+  for (const CounterIndex& index : places.labelled) {
+    if (!index.written) continue;
+    EsysResult<TPM2B_MAX_NV_BUFFER> data;
+    const auto read = [&](ESYS_TR session) {
+      return Esys_NV_Read(link.esys(), index.handle, index.handle, session, ESYS_TR_NONE,
+                          ESYS_TR_NONE, kCounterValueBytes, 0, &data.value);
+    };
+    ASSIGN_OR_RETURN(const TSS2_RC code, RunWithPassword(link, index.handle, CounterPassword(keys),
+                                                         std::nullopt, 0, read));
+    if (CauseOfTpmError(code) == TPM2_RC_BAD_AUTH) continue;
+    RETURN_IF_ERROR(link.Check("read the store's counter", code));
+    const std::string value(core::AsText({data.value->buffer, kCounterValueBytes}));
+    if (!reading) reading = TpmCounter::Reading{value, {}};
+    reading->indexes.push_back(index.number);
+    if (CountOf(value) < CountOf(reading->value)) {
+      reading->value = value;
+      std::swap(reading->indexes.front(), reading->indexes.back());
+    }
+  }
+  return reading;
+}
+
+absl::Status CounterLost(const TpmLink& link) {
+  return Error(reason::kTpmFailed, link.description(), " has lost the store's counter");
+}
+
+// Gives false if someone else has defined the index.
+absl::StatusOr<bool> WriteIndex(TpmLink& link, ESYS_TR index, const RootKeys& keys,
+                                std::string_view value) {
   core::Require(value.size() == kCounterValueBytes);
   TPM2B_MAX_NV_BUFFER data{};
   data.size = kCounterValueBytes;
@@ -149,7 +188,9 @@ absl::Status WriteCounter(TpmLink& link, ESYS_TR index, const RootKeys& keys,
   };
   ASSIGN_OR_RETURN(const TSS2_RC code,
                    RunWithPassword(link, index, CounterPassword(keys), std::nullopt, 0, write));
-  return link.Check("move the store's counter", code);
+  if (CauseOfTpmError(code) == TPM2_RC_BAD_AUTH) return false;
+  RETURN_IF_ERROR(link.Check("move the store's counter", code));
+  return true;
 }
 
 // A key whose name a protector remembers, so that no device on the bus can offer its own.
@@ -165,6 +206,46 @@ absl::StatusOr<std::optional<StorageKey>> RememberedStorageKey(TpmLink& link,
   if (is_remembered(link.persistent_key())) return link.persistent_key();
   ASSIGN_OR_RETURN(const std::optional<StorageKey> derived, link.DerivedKey());
   return is_remembered(derived) ? derived : std::nullopt;
+}
+
+struct CounterOwner {
+  const std::string& password_file;
+  const std::string& label;
+  const RootKeys& keys;
+  const stored::Header& header;
+};
+
+// The new index replaces all that the store has, except `kept`.
+absl::Status DefineIndex(TpmLink& link, const CounterOwner& owner, const CounterPlaces& places,
+                         std::string_view value, TPM2_HANDLE kept = 0) {
+  ASSIGN_OR_RETURN(const std::optional<StorageKey> salt_key,
+                   RememberedStorageKey(link, owner.header));
+  if (!salt_key) {
+    return Error(reason::kTpmFailed, link.description(),
+                 " made none of the store's protectors: run `mortise protector add NAME --tpm`");
+  }
+  const auto place =
+      absl::c_find_if(places.usable, [&](TPM2_HANDLE number) { return number != kept; });
+  if (place == places.usable.end()) {
+    return Error(reason::kTpmFailed, "other users of ", link.description(),
+                 " have the indexes at which the store's counter could be");
+  }
+  RETURN_IF_ERROR(UndefineCounters(link, owner.password_file, salt_key, places, kept));
+
+  TPM2B_NV_PUBLIC wanted{};
+  wanted.nvPublic = {*place, TPM2_ALG_SHA256, kCounterAttributes, {}, kCounterValueBytes};
+  FillTpmPassword(core::AsBytes(owner.label), wanted.nvPublic.authPolicy);
+  core::Secret<TPM2B_AUTH> password;
+  FillTpmPassword(CounterPassword(owner.keys), password);
+  ESYS_TR index = ESYS_TR_NONE;
+  const auto define = [&](ESYS_TR session) {
+    return Esys_NV_DefineSpace(link.esys(), ESYS_TR_RH_OWNER, session, ESYS_TR_NONE, ESYS_TR_NONE,
+                               &password, &wanted, &index);
+  };
+  RETURN_IF_ERROR(RunAsOwner(link, owner.password_file, salt_key, TPMA_SESSION_DECRYPT,
+                             "make the store's counter", define));
+  ASSIGN_OR_RETURN(const bool written, WriteIndex(link, index, owner.keys, value));
+  return written ? absl::OkStatus() : CounterLost(link);
 }
 
 }  // namespace
@@ -193,32 +274,25 @@ absl::StatusOr<std::optional<TpmCounter::Reading>> TpmCounter::Read(const RootKe
   std::optional<Reading> reading;
   const auto visit = [&](TpmLink& link) -> absl::Status {
     ASSIGN_OR_RETURN(const CounterPlaces places, FindCounter(link, label_));
-    // Of two, one would fall behind, and then vouch for an older store.
-    if (places.labelled.size() != 1 || !places.labelled[0].written) return absl::OkStatus();
-    const CounterIndex& index = places.labelled[0];
-    EsysResult<TPM2B_MAX_NV_BUFFER> data;
-    const auto read = [&](ESYS_TR session) {
-      return Esys_NV_Read(link.esys(), index.handle, index.handle, session, ESYS_TR_NONE,
-                          ESYS_TR_NONE, kCounterValueBytes, 0, &data.value);
-    };
-    ASSIGN_OR_RETURN(const TSS2_RC code, RunWithPassword(link, index.handle, CounterPassword(keys),
-                                                         std::nullopt, 0, read));
-    if (CauseOfTpmError(code) == TPM2_RC_BAD_AUTH) return absl::OkStatus();
-    RETURN_IF_ERROR(link.Check("read the store's counter", code));
-    reading = {index.number, std::string(core::AsText({data.value->buffer, kCounterValueBytes}))};
+    ASSIGN_OR_RETURN(reading, ReadIndexes(link, places, keys));
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(TpmLink::Visit(tcti_, visit));
   return reading;
 }
 
-absl::Status TpmCounter::Write(const RootKeys& keys, std::string_view value) const {
+absl::Status TpmCounter::Write(const RootKeys& keys, std::string_view value,
+                               std::uint32_t last) const {
   return TpmLink::Visit(tcti_, [&](TpmLink& link) -> absl::Status {
-    ASSIGN_OR_RETURN(const CounterPlaces places, FindCounter(link, label_));
-    if (places.labelled.size() != 1) {
-      return Error(reason::kTpmFailed, link.description(), " has lost the store's counter");
+    ASSIGN_OR_RETURN(CounterPlaces places, FindCounter(link, label_));
+    absl::c_stable_partition(places.labelled,
+                             [&](const CounterIndex& index) { return index.number != last; });
+    bool moved = false;
+    for (const CounterIndex& index : places.labelled) {
+      ASSIGN_OR_RETURN(const bool written, WriteIndex(link, index.handle, keys, value));
+      moved = written && index.number == last;
     }
-    return WriteCounter(link, places.labelled[0].handle, keys, value);
+    return moved ? absl::OkStatus() : CounterLost(link);
   });
 }
 
@@ -234,31 +308,20 @@ absl::StatusOr<bool> TpmCounter::MadeAProtectorOf(const stored::Header& header) 
 absl::Status TpmCounter::Define(const RootKeys& keys, const stored::Header& header,
                                 std::string_view value) const {
   return TpmLink::Visit(tcti_, [&](TpmLink& link) -> absl::Status {
-    ASSIGN_OR_RETURN(const std::optional<StorageKey> salt_key, RememberedStorageKey(link, header));
-    if (!salt_key) {
-      return Error(reason::kTpmFailed, link.description(),
-                   " made none of the store's protectors: run `mortise protector add NAME --tpm`");
-    }
     ASSIGN_OR_RETURN(const CounterPlaces places, FindCounter(link, label_));
-    if (!places.usable) {
-      return Error(reason::kTpmFailed, "other users of ", link.description(), " have all ",
-                   kCounterPlaces, " indexes at which the store's counter could be");
-    }
-    RETURN_IF_ERROR(UndefineCounters(link, owner_password_file_, salt_key, places));
+    return DefineIndex(link, {owner_password_file_, label_, keys, header}, places, value);
+  });
+}
 
-    TPM2B_NV_PUBLIC wanted{};
-    wanted.nvPublic = {*places.usable, TPM2_ALG_SHA256, kCounterAttributes, {}, kCounterValueBytes};
-    FillTpmPassword(core::AsBytes(label_), wanted.nvPublic.authPolicy);
-    core::Secret<TPM2B_AUTH> password;
-    FillTpmPassword(CounterPassword(keys), password);
-    ESYS_TR index = ESYS_TR_NONE;
-    const auto define = [&](ESYS_TR session) {
-      return Esys_NV_DefineSpace(link.esys(), ESYS_TR_RH_OWNER, session, ESYS_TR_NONE, ESYS_TR_NONE,
-                                 &password, &wanted, &index);
-    };
-    RETURN_IF_ERROR(RunAsOwner(link, owner_password_file_, salt_key, TPMA_SESSION_DECRYPT,
-                               "make the store's counter", define));
-    return WriteCounter(link, index, keys, value);
+// In one visit, so that no move comes between the read and the copy.
+absl::Status TpmCounter::AddTwin(const RootKeys& keys, const stored::Header& header) const {
+  return TpmLink::Visit(tcti_, [&](TpmLink& link) -> absl::Status {
+    ASSIGN_OR_RETURN(const CounterPlaces places, FindCounter(link, label_));
+    ASSIGN_OR_RETURN(const std::optional<Reading> reading, ReadIndexes(link, places, keys));
+    if (!reading) return CounterLost(link);
+    if (reading->indexes.size() > 1) return absl::OkStatus();
+    return DefineIndex(link, {owner_password_file_, label_, keys, header}, places, reading->value,
+                       reading->indexes.front());
   });
 }
 

@@ -1,10 +1,11 @@
-// One store's counter: an index in a TPM's memory, which only that store can read or write.
+// One store's counter: two indexes in a TPM's memory, which only that store can read or write.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "keystore/custody/header.pb.h"
@@ -17,27 +18,30 @@ std::string FirstCounterValue();
 std::string NextCounterValue(std::string_view value);
 std::uint64_t CountOf(std::string_view value);
 
-// Connects for each use. The index is found by the store's id alone, so a copy of the store cannot
-// hide that it has one. An owner password is needed only to define and to free the index.
+// Connects for each use. The indexes are found by the store's id alone, so a copy of the store
+// cannot hide that it has a counter. An owner password is needed only to define and to free them.
 class TpmCounter {
  public:
   struct Reading {
-    std::uint32_t index;
     std::string value;
+    std::vector<std::uint32_t> indexes;  // Never empty. The first holds `value`.
   };
 
   // `owner_password_file` may be empty.
   TpmCounter(const std::string& tcti, std::string owner_password_file, const Uid& store_id);
 
-  // Nothing, if there is no index, or only one that this store did not define and write.
+  // Nothing, if there is no index, or only such as this store did not define and write.
   absl::StatusOr<std::optional<Reading>> Read(const RootKeys& keys) const;
-  absl::Status Write(const RootKeys& keys, std::string_view value) const;
+  // `last` is the index that gave the latest reading its value.
+  absl::Status Write(const RootKeys& keys, std::string_view value, std::uint32_t last) const;
 
   // Whether one of the header's protectors was made with this TPM, since it was last cleared.
   absl::StatusOr<bool> MadeAProtectorOf(const stored::Header& header) const;
-  // Replaces whatever index the store has. It needs such a protector.
+  // Replaces whatever indexes the store has by one. It needs such a protector, as does AddTwin.
   absl::Status Define(const RootKeys& keys, const stored::Header& header,
                       std::string_view value) const;
+  // Copies a lone index into a second one.
+  absl::Status AddTwin(const RootKeys& keys, const stored::Header& header) const;
   // Gives whether there was an index.
   absl::StatusOr<bool> Free() const;
 

@@ -13,6 +13,7 @@ from harness.daemon import wait_until
 from harness.mpin import PIN, User, outcome_of
 
 SPARE = b"a spare key file, of text and long enough"
+MOVE = 2  # Writes: one to each index.
 SERVING, NOT_SERVING = b"\x08\x01", b"\x08\x02"
 
 
@@ -120,16 +121,22 @@ def test_a_store_of_the_first_release_gains_a_counter(new_tpm, box_with):
 
 
 def test_a_counter_that_is_removed_or_defined_anew(tpm, box):
-    (index,) = tpm.indexes()
+    index, twin = indexes = tpm.indexes()
     with pytest.raises(AssertionError):
         tpm.write_index(index, bytes(24))
     assert tpm.failed_passwords() == 0
     tpm.remove_index(index)
+    tpm.define_index(index, policy=label(box).digest())
+    assert f"index 0x{twin:08x}" in box.restart().client.GetStatus().rollback_detail
+    disable(box)
+    assert "indexes" in box.client.GetStatus().rollback_detail
+    for each in indexes:
+        tpm.remove_index(each)
     assert_refused(box.restart(), "counter has been removed")
     tpm.define_index(index, policy=label(box).digest())
     assert_refused(box.restart(), "counter has been removed")
     box.client.Unseal(key_file=SPARE, accept_rollback=True)
-    assert (state(box.restart()), tpm.indexes()) == ("GUARDED", [index])
+    assert (state(box.restart()), tpm.indexes()) == ("GUARDED", indexes)
 
 
 def test_a_cleared_tpm(tpm, box):
@@ -190,18 +197,27 @@ def test_an_owner_password(tpm, box_with, tmp_path):
     assert state(box.restart(*flags)) == "GUARDED"
     assert b"password" not in tpm.traffic()[before:] and tpm.failed_passwords() == 0
     assert state(box.restart()) == "GUARDED"
+    tpm.remove_index(tpm.indexes()[0])
+    box.restart().client.DeleteKey(name="k")
+    assert state(box) == "GUARDED" and "has only one index" in box.logs()
     assert_refused(put_back(box, older), "an older copy")
 
 
+def test_init_makes_both_indexes_so_that_an_owner_password_may_follow(tpm, box_with):
+    init(box_with(tpm))
+    assert len(tpm.indexes()) == 2
+
+
 def test_stores_share_a_tpm_and_give_their_indexes_back(tpm, box, box_with, daemon):
-    (first,) = tpm.indexes()
-    assert 0x01800000 <= first <= 0x01BFFFFF  # What the TCG's registry gives the owner.
+    first = tpm.indexes()
+    # What the TCG's registry gives the owner.
+    assert all(0x01800000 <= index <= 0x01BFFFFF for index in first)
     # Another user has the index that this store would choose first.
     taken = 0x01800000 | int.from_bytes(label(daemon).digest()[:4]) & 0x3FFFFF
     tpm.define_index(taken)
     daemon.restart("--tpm-tcti", tpm.tcti).client.AddProtector(name="tpm", tpm={})
     disable(box)
-    assert (state(daemon), state(box.restart()), len(tpm.indexes())) == ("GUARDED", "GUARDED", 3)
+    assert (state(daemon), state(box.restart()), len(tpm.indexes())) == ("GUARDED", "GUARDED", 5)
     daemon.client.RemoveProtector(name="tpm")
     wait_until(lambda: state(daemon) == "NO_COUNTER")
     daemon.stop()
@@ -209,7 +225,7 @@ def test_stores_share_a_tpm_and_give_their_indexes_back(tpm, box, box_with, daem
     failed = box_with(tpm)
     flags = ("--config", failed.config_file, *failed.store_flags)
     programs.run("mortised", "--init", *flags, "--key-file", "/dev/null/key", status=1)
-    assert set(tpm.indexes()) == {first, taken}
+    assert set(tpm.indexes()) == {*first, taken}
 
     free = ("mortised", *flags, "--free-counter")
     store_id = box.client.GetStatus().store_id
@@ -231,7 +247,7 @@ def test_guesses_stay_spent_and_strangers_do_not_wear_the_tpm(tpm, box):
     writes = tpm.writes()
     assert writes > 0 and log_in(PIN) == "ACCEPTED" and tpm.writes() == writes
     assert {log_in(PIN, b"stranger %d" % i) for i in range(12)} == {"WRONG_PROOF"}
-    assert tpm.writes() == writes + 8
+    assert tpm.writes() == writes + 8 * MOVE
     older = copy(box)
     assert log_in(PIN + 1) == "WRONG_PROOF"
     newer = copy(box)
@@ -300,9 +316,9 @@ def test_each_step_of_a_slip_and_its_undoing_moves_the_counter_once(tpm, box):
     ):
         writes, older = tpm.writes(), copy(box)
         step()
-        assert tpm.writes() == writes + 1
+        assert tpm.writes() == writes + MOVE
     box.client.UndeleteKey(key="k")
     box.client.RestoreKey(name="k", **backup)
-    assert tpm.writes() == writes + 1
+    assert tpm.writes() == writes + MOVE
     # This copy still has the tombstone, which would serve a second restore.
     assert_refused(put_back(box, older), "an older copy")

@@ -51,6 +51,14 @@ class RollbackTest : public StoreTest {
   absl::Status AddTpm() { return Ask(&Custody::AddProtector, "name: 'tpm' tpm {}"); }
   absl::Status RemoveTpm() { return Ask(&Custody::RemoveProtector, "name: 'tpm'"); }
   v1::RollbackState State() { return Ask(&Custody::GetStatus)->rollback_state(); }
+  std::vector<std::uint32_t> Indexes() {
+    const std::string detail = Ask(&Custody::GetStatus)->rollback_detail();
+    std::vector<std::uint32_t> indexes;
+    for (std::size_t at = 0; (at = detail.find("0x", at + 1)) != std::string::npos;) {
+      indexes.push_back(std::stoul(detail.substr(at), nullptr, 16));
+    }
+    return indexes;
+  }
   absl::Status Recover(const std::string& more = "") {
     store_.reset();
     ASSIGN_OR_RETURN(store_, keystore::KeyStore::OpenSealed(options_));
@@ -161,7 +169,7 @@ TEST_F(RollbackTest, UseCreationAndTimersNeverWriteToTheTpm) {
   store_->Maintain();
   EXPECT_EQ(tpm_->writes(), writes);
   ASSERT_OK(Mark(1));
-  EXPECT_EQ(tpm_->writes(), writes + 1);
+  EXPECT_EQ(tpm_->writes(), writes + 2);
 }
 
 TEST_F(RollbackTest, SavingALastUseNeverWritesToTheTpm) {
@@ -326,6 +334,40 @@ TEST_F(RollbackTest, ACutAtAnyStepOfAChangeStrandsNothing) {
   EXPECT_GT(CutAtEveryStep([&] { before = Copy(); }, [&] { status = Mark(++number); }, check), 40);
 }
 
+// A move writes twice, or three times if it must first replace the index that the last cut took.
+TEST_F(RollbackTest, CutsThatEachDestroyAnIndexStrandNothing) {
+  int number = 0;
+  for (const int write : {0, 0, 1, 2, 2, 1, 0, 2, -1, 1, 2, -1}) {
+    const std::string before = Copy();
+    absl::Status status;
+    Cut(/*at_disk=*/false, INT32_MAX, FaultyDisk::Loss(number % 3), [&] {
+      if (write >= 0) tpm_->TearAfter(write);
+      status = Mark(++number);
+    });
+    ASSERT_NE(store_, nullptr);
+    EXPECT_EQ(status.ok(), write < 0);
+    if (status.ok()) ExpectRefused(before);
+  }
+  EXPECT_EQ(Marked(), number);
+  EXPECT_EQ(Indexes().size(), 2U);
+}
+
+TEST_F(RollbackTest, RemovingEitherIndexBringsNothingBack) {
+  for (const int which : {0, 1}) {
+    ASSERT_OK(SetState("k", 1, "ENABLED"));
+    const std::string before = Copy();
+    // One index takes the move. The repeat must not count that as the whole of it.
+    tpm_->WearOut(1);
+    EXPECT_REASON(SetState("k", 1, "DISABLED"), "COUNTER_UNAVAILABLE");
+    tpm_->Reboot();
+    ASSERT_OK(Open());
+    ASSERT_OK(SetState("k", 1, "DISABLED"));
+    ASSERT_EQ(Indexes().size(), 2U);
+    tpm_->RemoveIndex(Indexes()[which]);
+    ExpectRefused(before);
+  }
+}
+
 TEST_F(RollbackTest, ACutAtAnyStepOfMakingOrFreeingTheCounterStrandsNothing) {
   const auto has_tpm = [&] { return store_->custody().header()->content().protectors_size() == 2; };
   const auto settle = [&] {
@@ -362,7 +404,7 @@ TEST_F(RollbackTest, SeededCutsStrandNothingAndLiftNothing) {
     copies = std::exchange(since, {});
   };
   for (int cuts = wanted != nullptr ? std::stoi(wanted) : 40; cuts > 0 && !HasFailure();) {
-    const int step = static_cast<int>(random.Below(64));
+    const int step = static_cast<int>(random.Below(96));
     cuts -= Cut(random.Below(2) == 0, step, FaultyDisk::Loss(random.Below(3)), change) ? 1 : 0;
     ASSERT_NE(store_, nullptr);
     EXPECT_GE(Marked(), acknowledged);

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "common/descriptor.h"
+#include "keystore/base/bytes.h"
 
 namespace mortise::test {
 namespace {
@@ -88,10 +89,20 @@ SoftwareTpm::~SoftwareTpm() {
 
 void SoftwareTpm::Reboot() {
   countdown_ = -1;
-  refused_ = worn_ = false;
+  refused_ = false;
+  worn_from_ = INT32_MAX;
+  torn_at_ = -1;
   // swtpm's CMD_INIT, and then TPM2_Startup(TPM_SU_CLEAR).
   EXPECT_EQ(AskTpm(path_ + ".ctrl", "\0\0\0\2\0\0\0\0"s), "\0\0\0\0"s);
   EXPECT_EQ(AskTpm(path_, "\x80\1\0\0\0\x0c\0\0\1\x44\0\0"s), "\x80\1\0\0\0\x0a\0\0\0\0"s);
+}
+
+// TPM2_NV_UndefineSpace, by the owner, with an empty password.
+void SoftwareTpm::RemoveIndex(std::uint32_t index) {
+  std::string command = "\x80\2\0\0\0\x1f\0\0\1\x22\x40\0\0\1"s;
+  for (const int shift : {24, 16, 8, 0}) command += static_cast<char>(index >> shift);
+  command += "\0\0\0\x09\x40\0\0\x09\0\0\0\0\0"s;
+  EXPECT_EQ(AskTpm(path_, command).substr(6, 4), "\0\0\0\0"s);
 }
 
 bool SoftwareTpm::Step() {
@@ -114,7 +125,11 @@ void SoftwareTpm::Relay() {
     if (command.size() < 10) continue;
     const bool is_write = command.substr(6, 4) == "\0\0\1\x37"s;  // TPM2_NV_Write
     std::string response = failure;
-    if (!(is_write && worn_) && Step()) {
+    if (is_write && writes_ == torn_at_ && countdown_ != 0) {
+      RemoveIndex(core::LoadBigEndian<std::uint32_t>(core::AsBytes(command).data() + 14));
+      countdown_ = 0;
+    }
+    if (!(is_write && writes_ >= worn_from_) && Step()) {
       writes_ += is_write ? 1 : 0;
       std::string answer = AskTpm(path_, command);
       if (Step()) response = std::move(answer);

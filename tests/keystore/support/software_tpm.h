@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <thread>
@@ -25,8 +26,12 @@ class SoftwareTpm {
   // After `healthy_steps` more steps it answers nothing, until Reboot.
   void FailAfter(int healthy_steps) { countdown_ = healthy_steps; }
   bool has_failed() const { return countdown_ == 0 && refused_; }
-  // Only the commands that write to its memory fail, until Reboot.
-  void WearOut() { worn_ = true; }
+  // After `healthy_writes`, only the commands that write to its memory fail, until Reboot.
+  void WearOut(int healthy_writes = 0) { worn_from_ = writes_ + healthy_writes; }
+  // After `healthy_writes`, it loses power during a write, and with it that index.
+  void TearAfter(int healthy_writes) { torn_at_ = writes_ + healthy_writes; }
+  // As its owner may.
+  void RemoveIndex(std::uint32_t index);
   // As after a power cut: it keeps only its non-volatile memory.
   void Reboot();
 
@@ -45,7 +50,8 @@ class SoftwareTpm {
   int listener_ = -1;
   std::atomic<int> countdown_ = -1;
   std::atomic<bool> refused_ = false;
-  std::atomic<bool> worn_ = false;
+  std::atomic<int> worn_from_ = INT32_MAX;
+  std::atomic<int> torn_at_ = -1;
   std::atomic<int> steps_ = 0;
   std::atomic<int> writes_ = 0;
   std::thread relay_;
