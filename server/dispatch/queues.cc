@@ -20,17 +20,22 @@ WorkQueue::WorkQueue(std::size_t threads, ThreadRole role) : usual_threads_(thre
   while (threads_.size() <= threads) threads_.emplace_back([this, role] { Serve(role); });
 }
 
-WorkQueue::~WorkQueue() {
+void WorkQueue::Close() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
   changed_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
 }
 
 void WorkQueue::Submit(const Account& owner, Claim place, std::function<void()> work, Call* call) {
   std::unique_lock lock(mutex_);
+  if (closing_) {
+    lock.unlock();
+    return work();
+  }
   auto line = std::find_if(lines_.begin(), lines_.end(),
                            [&](const Line& other) { return other.owner == &owner; });
   if (line == lines_.end()) line = lines_.insert(lines_.end(), Line{&owner});

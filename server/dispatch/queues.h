@@ -43,8 +43,11 @@ constexpr Resource PlacesIn(Queue queue) {
 class WorkQueue {
  public:
   explicit WorkQueue(std::size_t threads, ThreadRole role = ThreadRole::kStore);
-  // Runs what is still waiting.
-  ~WorkQueue();
+  ~WorkQueue() { Close(); }
+
+  // Runs what is still waiting, and ends the threads. Later work runs on the thread that submits
+  // it.
+  void Close();
 
   // `place` is given up when the work begins. A `call` lets other work take this over.
   void Submit(const Account& owner, Claim place, std::function<void()> work, Call* call = nullptr);
@@ -84,6 +87,10 @@ class WorkQueue {
 class WorkQueues {
  public:
   explicit WorkQueues(std::size_t processors);
+  // Work moves between queues, so all are closed before any is destroyed.
+  ~WorkQueues() {
+    for (WorkQueue& queue : queues_) queue.Close();
+  }
 
   // One of kWorkQueues.
   WorkQueue& operator[](Queue queue) { return queues_[static_cast<std::size_t>(queue) - 1]; }

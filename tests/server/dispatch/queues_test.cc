@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <future>
+#include <thread>
 
 namespace mortise::server {
 namespace {
@@ -55,6 +56,21 @@ TEST_F(WorkQueueTest, CallersTakeTurns) {
   done.get_future().wait();
   EXPECT_THAT(order, testing::AnyOf("ababab", "bababa"));
   release.set_value();
+}
+
+TEST_F(WorkQueueTest, WorkThatChangesItsQueueDuringAStopStillRuns) {
+  std::atomic<int> runs = 0;
+  {
+    WorkQueues queues(1);
+    for (const auto& move :
+         {std::pair(Queue::kDisk, Queue::kBackground), std::pair(Queue::kBulk, Queue::kRead)}) {
+      queues[move.first].Submit(ada, {}, [&, next = move.second] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        queues[next].Submit(ada, {}, [&] { ++runs; });
+      });
+    }
+  }
+  EXPECT_EQ(runs, 2);
 }
 
 }  // namespace
