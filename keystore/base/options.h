@@ -73,6 +73,9 @@ struct Options {
   // The same, around an erasure at the end of a recovery window. Version 0 is the whole key.
   std::function<absl::Status(std::string_view key, std::uint32_t version)> before_erasure;
   std::function<void(std::string_view key, std::uint32_t version)> after_erasure;
+  // In place of those two, after a failure that may have left the change in the store.
+  std::function<void(std::string_view key, const absl::Status& failure)> after_doubtful_rotation,
+      after_doubtful_erasure;
   // For an audit log, before a recovery protector opens a store that is, or may be, an older copy.
   std::function<void(std::string_view who, std::string_view protector, std::string_view finding)>
       before_recovery;

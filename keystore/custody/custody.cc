@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "keystore/base/checks.h"
+#include "keystore/base/partial_change.h"
 #include "keystore/base/reasons.h"
 #include "keystore/custody/key_file.h"
 #include "keystore/custody/passphrase.h"
@@ -326,8 +327,9 @@ absl::Status Custody::RotateRootKey(Caller& caller, const v1::RotateRootKeyReque
   RETURN_IF_ERROR(caller.CheckWaiting());
   ASSIGN_OR_RETURN(const auto keys, Keys());
   RETURN_IF_ERROR(ReplaceKeys(*keys, NextRootKeys(*keys)));
-  ASSIGN_OR_RETURN(const std::uint64_t damaged, FinishRotation(caller));
-  response.set_damaged_records(damaged);
+  const absl::StatusOr<std::uint64_t> damaged = FinishRotation(caller);
+  if (!damaged.ok()) return MarkMayHaveChanged(damaged.status());  // The new key is in force.
+  response.set_damaged_records(*damaged);
   response.set_root_generation(header()->content().root_generation());
   return absl::OkStatus();
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "keystore/base/bytes.h"
+#include "keystore/base/partial_change.h"
 #include "keystore/base/reasons.h"
 #include "keystore/base/seal_state.h"
 #include "keystore/records/records.h"
@@ -105,7 +106,14 @@ absl::Status Records::CommitInTurn(const Change& change) {
   }
   for (CommitWatcher* watcher : watchers_) watcher->BeforeCommit(change);
   const bool was_writable = storage_->writable();
-  RETURN_IF_ERROR(CountFailure(Store(renewed ? *renewed : change, tie), was_writable));
+  const auto in_doubt = [&change](const absl::Status& failure) {
+    return change.ChangesRows() || change.header ? MarkMayHaveChanged(failure) : failure;
+  };
+  const absl::Status stored = CountFailure(Store(renewed ? *renewed : change, tie), was_writable);
+  if (HasReason(stored, reason::kStoreUnavailable) || HasReason(stored, reason::kNotReplicated)) {
+    return in_doubt(stored);
+  }
+  RETURN_IF_ERROR(stored);
   ++writes_;
   if (!was_writable && storage_->writable()) log_(LogLevel::kInfo, "the store takes changes again");
   if (was_writable && !storage_->writable()) {
@@ -121,7 +129,7 @@ absl::Status Records::CommitInTurn(const Change& change) {
     damaged_records_.erase(name);
     rolled_back_keys_.erase(name);
   }
-  return tie ? counter_->AfterCommit(change, *tie) : absl::OkStatus();
+  return tie ? in_doubt(counter_->AfterCommit(change, *tie)) : absl::OkStatus();
 }
 
 absl::Status Records::Store(const Change& change, const std::optional<stored::CounterTie>& tie) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "keystore/base/partial_change.h"
 #include "keystore/base/reasons.h"
 
 namespace mortise::keystore {
@@ -37,9 +38,14 @@ absl::Status EraseWhatIsDue(Keyring& keyring, const Caller& caller, const std::s
   };
 
   ASSIGN_OR_RETURN(const StoredKey key, keyring.records().ReadKeyEvenIfDeleted(name));
-  RETURN_IF_ERROR(is_over(key, key.WaitFor(0))
-                      ? keyring.Delete(caller, name, check_key)
-                      : keyring.EditEvenIfDeleted(caller, name, destroy_versions).status());
+  const absl::Status outcome =
+      is_over(key, key.WaitFor(0))
+          ? keyring.Delete(caller, name, check_key)
+          : keyring.EditEvenIfDeleted(caller, name, destroy_versions).status();
+  if (MayHaveChanged(outcome) && options.after_doubtful_erasure) {
+    options.after_doubtful_erasure(name, outcome);
+  }
+  RETURN_IF_ERROR(outcome);
   for (const std::uint32_t version : erased) {
     if (options.after_erasure) options.after_erasure(name, version);
     keyring.Log(LogLevel::kInfo, "erased ", version != 0 ? Concat("version ", version, " of ") : "",

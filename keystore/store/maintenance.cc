@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "keystore/base/partial_change.h"
 #include "keystore/base/reasons.h"
 #include "keystore/custody/custody.h"
 #include "keystore/keyring/stored_chains.h"
@@ -302,6 +303,9 @@ absl::Status Maintenance::Rotate(const std::string& name, std::string_view why,
     return std::exchange(announced, true) ? absl::OkStatus() : options.before_rotation(name);
   };
   if (key.ok()) key = keyring_.Rotate(*this, name, staged, check, Keyring::Rotation::kAutomatic);
+  if (MayHaveChanged(key.status()) && options.after_doubtful_rotation) {
+    options.after_doubtful_rotation(name, key.status());
+  }
 
   if (key.ok()) {
     if (options.after_rotation) {

@@ -3,6 +3,7 @@
 #include <google/protobuf/message.h>
 
 #include "absl/strings/strip.h"
+#include "keystore/base/partial_change.h"
 #include "mortise/v1/mpin.pb.h"
 #include "server/audit/writer.h"
 #include "server/metrics/exporter.h"
@@ -114,6 +115,10 @@ absl::Status AuditLog::RecordSuccess(const AuditSubject& subject, bool changed_a
 }
 
 void AuditLog::RecordFailure(const AuditSubject& subject, const absl::Status& outcome) {
+  if (keystore::MayHaveChanged(outcome) &&
+      RecordDoubtfulChange(EventOf(subject, keystore::ReasonOf(outcome)).Call(subject.request))) {
+    return;
+  }
   if (IsMereMistake(outcome) && !Records(subject.kind)) return;
   RecordRefusal(subject, keystore::ReasonOf(outcome), nullptr);
 }
@@ -127,6 +132,24 @@ void AuditLog::RecordRefusal(const AuditSubject& subject, std::string_view outco
 }
 
 void AuditLog::RecordChange(AuditEvent event) {
+  {
+    const std::lock_guard lock(doubts_mutex_);
+    doubts_.clear();
+  }
+  AppendChange(std::move(event));
+}
+
+bool AuditLog::RecordDoubtfulChange(AuditEvent event) {
+  constexpr std::size_t kMaxDoubts = 256;
+  {
+    const std::lock_guard lock(doubts_mutex_);
+    if (doubts_.size() == kMaxDoubts || !doubts_.insert(event.members()).second) return false;
+  }
+  AppendChange(std::move(event));
+  return true;
+}
+
+void AuditLog::AppendChange(AuditEvent event) {
   changes_->Append(std::move(event), AuditWriter::Wait::kUntilDurable, kPatienceAfterChange)
       .IgnoreError();
 }

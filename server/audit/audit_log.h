@@ -3,6 +3,9 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
+#include <set>
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
@@ -58,6 +61,9 @@ class AuditLog {
   void RecordFailure(const AuditSubject& subject, const absl::Status& outcome);
   // Something that the daemon changed by itself, or on a signal.
   void RecordChange(AuditEvent event);
+  // A failure that may have left its change in the store, where a retry would find nothing to do.
+  // False if it is left out, so that retries on a dead disk cannot displace the real changes.
+  bool RecordDoubtfulChange(AuditEvent event);
   // Also writes the refusals that are waiting, while the key is there for them.
   void RecordInBoth(const AuditEvent& event);
 
@@ -67,12 +73,15 @@ class AuditLog {
   void Fill(Report& report);
 
  private:
+  void AppendChange(AuditEvent event);
   void RecordRefusal(const AuditSubject& subject, std::string_view outcome,
                      const google::protobuf::Message* response);
 
   std::atomic<bool> uses_ = false, refuse_ = false;
   std::unique_ptr<AuditKey> key_ = std::make_unique<AuditKey>();
   std::unique_ptr<AuditWriter> changes_, access_;
+  std::mutex doubts_mutex_;
+  std::set<std::string> doubts_;  // Those recorded since the last change that succeeded.
 };
 
 // Adds the options that a reload can change.

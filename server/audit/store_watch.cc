@@ -42,6 +42,14 @@ keystore::Options WithAuditHooks(keystore::Options options, AuditLog& log) {
   options.after_erasure = [&log, erasure](std::string_view key, std::uint32_t version) {
     log.RecordChange(erasure("OK", key, version));
   };
+  options.after_doubtful_rotation = [&log, rotation](std::string_view key,
+                                                     const absl::Status& failure) {
+    log.RecordDoubtfulChange(rotation(keystore::ReasonOf(failure), key));
+  };
+  options.after_doubtful_erasure = [&log, erasure](std::string_view key,
+                                                   const absl::Status& failure) {
+    log.RecordDoubtfulChange(erasure(keystore::ReasonOf(failure), key, 0));
+  };
   options.before_recovery = [&log](std::string_view who, std::string_view protector,
                                    std::string_view finding) {
     log.RecordChange(

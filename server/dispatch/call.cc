@@ -42,8 +42,9 @@ void Call::Expect(std::size_t request_size) {
 void Call::Start() {
   start_ = Clock::now();
   in_flight_ = Counted(environment_.calls_in_flight);
-  // A request may take any time to arrive.
-  if (!method_.streaming) Refuse(AdmitAgainAfterReload());
+  // A request may take any time to arrive, and a certificate expires without a new edition.
+  peer_ = requester_.Identify();
+  if (!method_.streaming) Refuse(peer_->refusal);
 }
 
 absl::Status Call::AdmitAgainAfterReload() {

@@ -162,12 +162,17 @@ void Dispatcher::RunTogether(Calls calls) {
   const keystore::SealState::Hold hold = environment_.seal_state.HoldUnsealed();
   if (!hold) return;
   std::array<GatheredCall, kMaxGathered> gathered;
+  std::array<Queue, kMaxGathered> queues{};
   std::size_t size = 0;
   for (const std::unique_ptr<Call>& call : calls) {
-    if (call->Prepare().ok()) gathered[size++] = call->AsGathered();
+    if (!call->Prepare().ok()) continue;
+    queues[size] = call->queue();
+    gathered[size++] = call->AsGathered();
   }
   calls[0]->method().handle_together({gathered.data(), size});
   for (std::size_t i = 0; i < size; ++i) {
+    // Or a call that has asked for a slower queue would take this thread for one of that queue's.
+    gathered[i].call->set_queue(queues[i]);
     if (!gathered[i].answered) continue;
     gathered[i].call->NoteAnswered();
     ++gathered_calls_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "keystore/base/partial_change.h"
 #include "keystore/keyring/key_lookup.h"
 #include "keystore/keyring/paging.h"
 #include "keystore/services/mpin/open_realm.h"
@@ -124,11 +125,17 @@ absl::Status MPinRealms::ForgetStrangers(Caller& caller, const v1::ForgetStrange
                    RealmToManage(keyring_, caller, request.realm(), Right::kUnlock));
   RETURN_IF_ERROR(caller.BeginChange());
   std::uint32_t forgotten = 0;
-  std::string after;
-  do {
-    RETURN_IF_ERROR(caller.CheckWaiting());
-    ASSIGN_OR_RETURN(after, ledger_->ForgetStrangers(realm, after, forgotten));
-  } while (!after.empty());
+  const auto forget_all = [&]() -> absl::Status {
+    std::string after;
+    do {
+      RETURN_IF_ERROR(caller.CheckWaiting());
+      ASSIGN_OR_RETURN(after, ledger_->ForgetStrangers(realm, after, forgotten));
+    } while (!after.empty());
+    return absl::OkStatus();
+  };
+  if (const absl::Status status = forget_all(); !status.ok()) {
+    return forgotten > 0 ? MarkMayHaveChanged(status) : status;
+  }
   if (forgotten == 0) caller.NoteUnchanged();
   response.set_forgotten(forgotten);
   return absl::OkStatus();

@@ -9,6 +9,7 @@ import pytest
 
 from harness import mpin, programs
 from harness.api import NOT_SERVING, SERVING, Code, pb, reason_of, refused
+from harness.audit import events
 from harness.daemon import wait_until
 from harness.postgres_proxy import Proxy
 
@@ -232,6 +233,10 @@ def test_a_repeated_change_is_not_called_done_before_the_standby_has_it(
         interrupted(postgres, lambda: outcome(first.client.DeleteKey, name="k"), waiters=CHANGES)
         assert outcome(second.client.DeleteKey, name="k") == "NOT_REPLICATED"
     wait_until(lambda: outcome(second.client.DeleteKey, name="k") in ("KEY_NOT_FOUND", "OK"))
+    # No call has succeeded, and yet the key is gone.
+    (line,) = events(first, "changes", event="DeleteKey")
+    assert (line["key"], line["outcome"]) == ("k", "NOT_REPLICATED")
+    assert not events(second, "changes", event="DeleteKey", outcome="NOT_REPLICATED")
 
 
 def test_a_challenge_and_a_new_store_wait_for_the_standby_too(postgres, name, standby, new_replica):

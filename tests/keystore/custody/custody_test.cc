@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "absl/strings/escaping.h"
+#include "keystore/base/partial_change.h"
 #include "keystore/store/inspection.h"
 #include "tests/keystore/support/store_test.h"
 
@@ -152,6 +153,19 @@ TEST_F(CustodyTest, ProtectorPlantedInTheFileGetsNoRootKey) {
   EXPECT_REASON(Ask(&Custody::RemoveProtector, "name: 'key-file'"), "LAST_PROTECTOR");
   ASSERT_OK(Ask(&Custody::RemoveProtector, "name: 'planted'"));
   EXPECT_OK(Ask(&Custody::RotateRootKey));
+}
+
+TEST_F(CustodyTest, ARotationThatIsCutShortSaysWhetherItHasBegun) {
+  const auto generation = [&] { return store_->custody().header()->content().root_generation(); };
+  for (const std::uint32_t last : {1U, 2U}) {
+    caller_.waiting = [&] {
+      return generation() == last ? absl::CancelledError("gone") : absl::OkStatus();
+    };
+    const absl::Status status = Ask(&Custody::RotateRootKey);
+    EXPECT_TRUE(absl::IsCancelled(status)) << status;
+    EXPECT_EQ(keystore::MayHaveChanged(status), last == 2);
+  }
+  caller_.waiting = nullptr;
 }
 
 TEST_F(CustodyTest, RotationPassesOverDamageAndCarriesAnyPart) {

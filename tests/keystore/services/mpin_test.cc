@@ -4,6 +4,7 @@
 #include "core/host/system_random.h"
 #include "core/pairing/curve_list.h"
 #include "core/scheme/mpin_client.h"
+#include "keystore/base/partial_change.h"
 #include "keystore/services/mpin/realms.h"
 #include "keystore/services/mpin/standing.h"
 #include "tests/keystore/support/store_test.h"
@@ -132,6 +133,26 @@ TEST_F(MPinTest, AttemptsThatWaitForOneCommitShareTheNext) {
   caller_.waiting = nullptr;
   EXPECT_LT(stats().writes_total - before, std::uint64_t{kAttempts});
   for (int i = 0; i < kAttempts; ++i) EXPECT_EQ(Failures(Concat(i)), 1U);
+}
+
+TEST_F(MPinTest, ForgettingThatIsCutShortSaysWhetherItHasBegun) {
+  SQLITE_ONLY();
+  constexpr int kOneTransaction = 256;
+  v1::AuthenticateRequest guess = Prove(kWrong);
+  for (int i = 0; i <= kOneTransaction; ++i) {
+    guess.mutable_commitment()->set_identity(Concat(i));
+    ASSERT_EQ(Send(guess), "OUTCOME_WRONG_PROOF");
+  }
+  for (const int transactions : {0, 1}) {
+    caller_.waiting = [left = transactions]() mutable {
+      return left-- > 0 ? absl::OkStatus() : absl::CancelledError("gone");
+    };
+    const absl::Status status = Call(&Realms::ForgetStrangers, "realm: 'site'");
+    EXPECT_TRUE(absl::IsCancelled(status)) << status;
+    EXPECT_EQ(keystore::MayHaveChanged(status), transactions == 1);
+  }
+  caller_.waiting = nullptr;
+  EXPECT_EQ(Call(&Realms::ForgetStrangers, "realm: 'site'")->forgotten(), 1U);
 }
 
 TEST_F(MPinTest, AClockThatGoesBackRevivesNoProof) {

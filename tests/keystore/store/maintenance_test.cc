@@ -1,5 +1,7 @@
 // Timed rotation under a wrong clock, and use counts.
 #include <future>
+#include <set>
+#include <thread>
 
 #include "keystore/services/certificates/certificate_manager.h"
 #include "keystore/services/wrapping/key_wrapping.h"
@@ -183,6 +185,38 @@ TEST_F(MaintenanceTest, RotationWaitsOutAFullDisk) {
   EXPECT_EQ(stats().automatic_rotation_failures_total, 1);
   disk_.Set(FaultyDisk::State::kHealthy);
   EXPECT_EQ(PrimaryAt(k2040 + 2), 2);
+}
+
+TEST_F(MaintenanceTest, ATimersChangeThatMayHaveReachedTheDiskIsReported) {
+  SQLITE_ONLY();
+  std::set<std::string> reports;
+  const auto report = [&reports](const char* what) {
+    return [&reports, what](std::string_view key, const absl::Status& failure) {
+      reports.insert(Concat(what, " ", key, " ", keystore::ReasonOf(failure)));
+    };
+  };
+  options_.after_doubtful_rotation = report("rotation");
+  options_.after_doubtful_erasure = report("erasure");
+  ASSERT_OK(Open());
+  ASSERT_OK(Create("k", "aes256-gcm", kMonthly));
+  const auto maintain_with = [this](FaultyDisk::State state) {
+    now_ += 30 * kDay;
+    disk_.Set(state);
+    store_->Maintain();
+  };
+  maintain_with(FaultyDisk::State::kFull);
+  EXPECT_THAT(reports, testing::IsEmpty());
+  maintain_with(FaultyDisk::State::kDead);
+  EXPECT_THAT(reports, testing::ElementsAre("rotation k STORE_UNAVAILABLE"));
+
+  maintain_with(FaultyDisk::State::kHealthy);
+  ASSERT_OK(Create("old", "aes256-gcm", "policy { recovery_window { seconds: 1 } }"));
+  ASSERT_OK(Delete("old"));
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  maintain_with(FaultyDisk::State::kDead);
+  EXPECT_THAT(reports, testing::Contains("erasure old STORE_UNAVAILABLE"));
+  disk_.Set(FaultyDisk::State::kHealthy);
+  store_.reset();  // It points to `reports`.
 }
 
 TEST_F(MaintenanceTest, ThreadRotatesUnasked) {

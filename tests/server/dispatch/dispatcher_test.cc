@@ -11,6 +11,8 @@
 #include <optional>
 #include <thread>
 
+#include "absl/strings/str_split.h"
+#include "keystore/base/partial_change.h"
 #include "mortise/v1/crypto.pb.h"
 #include "server/base/reasons.h"
 
@@ -44,9 +46,14 @@ class TestRequester final : public Requester {
   }
 
   std::atomic<State> current = State::kWaiting;
+  bool certificate_expired = false;
 
  private:
   std::shared_ptr<const Peer> Identify() override {
+    if (certificate_expired) {
+      return dispatcher_.Recognise(
+          keystore::Error(reason::kUntrustedCertificate, "it has expired"));
+    }
     return dispatcher_.Recognise(std::make_shared<const Principal>(principal_));
   }
   State state() const override { return current; }
@@ -153,6 +160,13 @@ class DispatcherTest : public testing::Test {
     return dispatcher->counts().Sum(mac->index, std::nullopt)->calls[static_cast<int>(code)];
   }
 
+  // Of a log that has been closed.
+  std::vector<std::string> AuditLines(const std::string& log) const {
+    std::string text;
+    std::getline(std::ifstream(folder.path + "/audit-" + log + ".jsonl"), text, '\0');
+    return absl::StrSplit(text, '\n');
+  }
+
   Queue queue = Queue::kFast;
   std::function<absl::Status(Call&)> handle = [](Call& /*call*/) { return absl::OkStatus(); };
   std::atomic<int> runs = 0;
@@ -203,9 +217,20 @@ TEST_F(DispatcherTest, WritesARefusalToTheAuditLog) {
   EXPECT_EQ(ReasonFor(MacRequestOf("secret"), kStranger), "UNKNOWN_CALLER");
   dispatcher.reset();
   audit.reset();
-  std::string log;
-  std::getline(std::ifstream(folder.path + "/audit-access.jsonl"), log, '\0');
-  EXPECT_THAT(log, testing::AllOf(HasSubstr("UNKNOWN_CALLER"), HasSubstr(kStranger)));
+  EXPECT_THAT(AuditLines("access"),
+              testing::Contains(testing::AllOf(HasSubstr("UNKNOWN_CALLER"), HasSubstr(kStranger))));
+}
+
+TEST_F(DispatcherTest, RecordsAFailureThatMayHaveChangedTheStoreAsAChangeButNotItsRetries) {
+  handle = [](Call& /*call*/) { return keystore::MarkMayHaveChanged(absl::CancelledError("")); };
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(ReasonFor(), "CANCELLED");
+  audit->RecordChange(AuditEvent("Reload"));
+  EXPECT_EQ(ReasonFor(), "CANCELLED");
+  dispatcher.reset();
+  audit.reset();
+  EXPECT_THAT(AuditLines("changes"),
+              testing::ElementsAre(HasSubstr("Start"), HasSubstr("CANCELLED"), HasSubstr("Reload"),
+                                   HasSubstr("CANCELLED"), HasSubstr("Stop"), ""));
 }
 
 TEST_F(DispatcherTest, GathersTheCallsOfATurnAndRunsTheRestAlone) {
@@ -231,6 +256,26 @@ TEST_F(DispatcherTest, GathersTheCallsOfATurnAndRunsTheRestAlone) {
 
   EXPECT_EQ(ReasonFor(), "OK");
   EXPECT_EQ(together.size(), 2U) << "a lone call is not gathered";
+}
+
+TEST_F(DispatcherTest, AGatheredCallThatIsFoundSlowLeavesTheReadingThread) {
+  mac->handle_together = [](core::Span<GatheredCall> calls) {
+    for (GatheredCall& each : calls) EXPECT_FALSE(each.call->BeginSlowWork().ok());
+  };
+  handle = [reader = std::this_thread::get_id()](Call& call) {
+    absl::Status may_begin = call.BeginSlowWork();
+    EXPECT_FALSE(may_begin.ok() && std::this_thread::get_id() == reader);
+    return may_begin;
+  };
+  TestRequester ada(*dispatcher), bob(*dispatcher, kBob);
+  Dispatcher::Turn turn(*dispatcher);
+  for (TestRequester* each : {&ada, &bob}) {
+    std::string request = MacRequestOf("slow");
+    turn.Submit(dispatcher->Begin(*each, *mac), core::AsMutableBytes(request));
+  }
+  turn.Run();
+  EXPECT_EQ(ada.TakeReason(), "OK");
+  EXPECT_EQ(bob.TakeReason(), "OK");
 }
 
 TEST_F(DispatcherTest, SlowCallsWithLanesLeaveTheirQueueTogether) {
@@ -333,6 +378,23 @@ TEST_F(DispatcherTest, AQueuedCallMeetsTheRulesOfWhenItRuns) {
   release.set_value();
   EXPECT_EQ(running.TakeReason(), "OK");
   EXPECT_EQ(waiting.TakeReason(), "UNKNOWN_CALLER");
+}
+
+TEST_F(DispatcherTest, ARequestThatIsHeldBackDoesNotOutlastItsCallersCertificate) {
+  TestRequester single(*dispatcher), stream(*dispatcher);
+  std::unique_ptr<Call> call = dispatcher->Begin(single, *mac);
+  std::unique_ptr<Call> message = dispatcher->Begin(stream, *pipeline);
+  single.certificate_expired = stream.certificate_expired = true;
+
+  Dispatcher::Turn turn(*dispatcher);
+  std::string request = MacRequestOf("late");
+  turn.Submit(std::move(call), core::AsMutableBytes(request));
+  turn.Submit(std::move(message), {});
+  turn.Run();
+  EXPECT_EQ(single.TakeReason(), "UNTRUSTED_CERTIFICATE");
+  const auto response = Decoded<v1::PipelineResponse>(stream.TakeAnswer());
+  ASSERT_EQ(response.results_size(), 1);
+  EXPECT_EQ(response.results(0).error().reason(), "UNTRUSTED_CERTIFICATE");
 }
 
 TEST_F(DispatcherTest, ADrainWaitsUntilTheAnswerHasBeenSent) {

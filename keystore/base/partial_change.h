@@ -1,0 +1,23 @@
+// A call can fail although the store has changed: a commit that was not confirmed, or work in
+// several steps that was cut short. Such an error carries a mark, so that it is audited as a
+// change.
+#pragma once
+
+#include "absl/status/status.h"
+#include "absl/strings/cord.h"
+
+namespace mortise::keystore {
+
+inline constexpr char kMayHaveChangedPayload[] = "mortise-may-have-changed";
+
+// Leaves a success as it is.
+inline absl::Status MarkMayHaveChanged(absl::Status status) {
+  status.SetPayload(kMayHaveChangedPayload, absl::Cord());
+  return status;
+}
+
+inline bool MayHaveChanged(const absl::Status& status) {
+  return status.GetPayload(kMayHaveChangedPayload).has_value();
+}
+
+}  // namespace mortise::keystore
