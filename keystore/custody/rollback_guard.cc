@@ -181,7 +181,6 @@ absl::Status RollbackGuard::Engage(StoreHeader& header, const RootKeys& keys) {
       return defined;
     }
     keyring_.Log(LogLevel::kInfo, "tied the store to a new counter in its TPM");
-    AddTwin(keys);  // Now, since the owner may set a password before the first move.
   }
   header.SetCounted(true, keys);
   if (mode_.exchange(Mode::kOn) != Mode::kOn) header_due_ = true;

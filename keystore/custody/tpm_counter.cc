@@ -307,10 +307,12 @@ absl::StatusOr<bool> TpmCounter::MadeAProtectorOf(const stored::Header& header) 
 
 absl::Status TpmCounter::Define(const RootKeys& keys, const stored::Header& header,
                                 std::string_view value) const {
-  return TpmLink::Visit(tcti_, [&](TpmLink& link) -> absl::Status {
+  RETURN_IF_ERROR(TpmLink::Visit(tcti_, [&](TpmLink& link) -> absl::Status {
     ASSIGN_OR_RETURN(const CounterPlaces places, FindCounter(link, label_));
     return DefineIndex(link, {owner_password_file_, label_, keys, header}, places, value);
-  });
+  }));
+  AddTwin(keys, header).IgnoreError();  // The counter works, and each move tries again or warns.
+  return absl::OkStatus();
 }
 
 // In one visit, so that no move comes between the read and the copy.

@@ -37,7 +37,7 @@ class TpmCounter {
 
   // Whether one of the header's protectors was made with this TPM, since it was last cleared.
   absl::StatusOr<bool> MadeAProtectorOf(const stored::Header& header) const;
-  // Replaces whatever indexes the store has by one. It needs such a protector, as does AddTwin.
+  // Replaces whatever indexes the store has. It needs such a protector, as does AddTwin.
   absl::Status Define(const RootKeys& keys, const stored::Header& header,
                       std::string_view value) const;
   // Copies a lone index into a second one.
