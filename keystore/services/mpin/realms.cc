@@ -104,6 +104,7 @@ absl::Status MPinRealms::Respond(Caller& caller, const v1::RespondRequest& reque
   if (!proof) return MalformedLogin(fault);
   const Login login{realm, asked.commitment().identity(), *proof, pending->asked_at(),
                     std::nullopt};
+  response.set_realm(asked.realm().name());
   return logins_->Judge(caller, login, *response.mutable_verdict());
 }
 

@@ -396,3 +396,11 @@ def test_a_server_gives_out_nothing_and_no_secret_is_kept_in_the_clear(new_daemo
     seen += b"".join(path.read_bytes() for path in daemon.data_dir.iterdir())
     for piece in (secret[:16], secret[-16:], encode(add(ada.token, times(PIN, ada.a)))[-16:]):
         assert piece not in seen and piece.hex().encode() not in seen
+
+
+def test_a_realms_audit_lines_include_its_logins_in_three_passes(daemon):
+    ada, bob = (new_realm(daemon.client, name) for name in ("site", "other"))
+    assert daemon.client.Respond(**ada.three_passes(daemon.client, PIN + 1)).realm == "site"
+    assert bob.log_in(daemon.client, PIN + 1) == "WRONG_PROOF"
+    shown = daemon.cli("audit", "show", "--key", "site", "--event", "Respond").stdout
+    assert len(shown.splitlines()) == 1 and b"WRONG_PROOF" in shown
