@@ -24,12 +24,13 @@ app_signs() {
 # Leaves no trace of an earlier stage or run, which is quicker than booting a new disk.
 WIPE = """
 rm -f /filler /usr/lib/clock-epoch
-systemctl disable --now mortise-renew@tls || true
-systemctl disable --now mortised || true
+for unit in /etc/systemd/system/*.wants/mortise*; do
+  systemctl disable --now "${unit##*/}" || true
+done
 dpkg --purge mortise
 rm -rf /etc/mortise /var/lib/mortise* /run/mortise /opt/mortise /media/key /root/[!.]* \\
   /etc/systemd/system/mortise* /etc/sysusers.d/mortise.conf /etc/pkcs11/modules/mortise.module \\
-  /var/lib/softhsm/tokens/*
+  /var/lib/softhsm/tokens/* /var/backups/mortise
 for user in app mortise mortise-renew mortise-est; do
   if id $user; then userdel $user; fi
 done
@@ -39,12 +40,12 @@ systemctl reset-failed
 """
 
 
-def manual(heading: str) -> list[str]:
-    """The shell blocks under a heading of docs/install.md."""
-    text = (ROOT / "docs/install.md").read_text()
+def manual(heading: str, page: str = "install") -> list[str]:
+    """The shell blocks under a heading of the manual."""
+    text = (ROOT / f"docs/{page}.md").read_text()
     section = text.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
     blocks = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
-    assert blocks, f"docs/install.md has no commands under {heading!r}"
+    assert blocks, f"docs/{page}.md has no commands under {heading!r}"
     return blocks
 
 
@@ -106,9 +107,14 @@ class Box:
     def wipe(self) -> None:
         self.run(WIPE)
 
+    def has_tpm(self) -> bool:
+        present = bool(self.run("test ! -e /dev/tpmrm0 || echo yes"))
+        assert present or self.architecture != "amd64"
+        return present
+
     def install(self, package: Path, *, tpm: bool = False) -> str:
         """Follows the manual, up to an application that signs."""
         self.copy(package)
-        first, rest = manual("The Debian package")[0].split("\n", 1)
-        use_tpm = f"sed -i 's/^#tcti/tcti/' {CONFIG}" if tpm else ""
-        return self.run("\n".join([first, use_tpm, rest, *manual("Let an application sign")]))
+        unpack, use_tpm, start = manual("The Debian package")
+        steps = [unpack, use_tpm if tpm else "", start, *manual("Let an application sign")]
+        return self.run("\n".join(steps))

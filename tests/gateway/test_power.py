@@ -33,7 +33,9 @@ ARGUMENTS="tls --subject CN=gw-17 --trust /etc/mortise/root.pem --time-limit 1h 
   --command 'sh /etc/mortise/ask-ca' --out /var/lib/mortise-renew/tls/chain.pem"
 END
 touch /run/slow-ca
-systemctl enable --now mortise-renew@tls
+systemctl enable mortise-renew@tls
+sync  # Of what the shell wrote. Mortise must sync its own files from here on.
+systemctl start mortise-renew@tls
 eventually test -e /var/lib/mortise-renew/tls/issued
 """
 
@@ -64,9 +66,8 @@ systemctl start mortised
 
 @pytest.fixture(scope="module", autouse=True)
 def installed(box):
-    has_tpm = box.run("test ! -e /dev/tpmrm0 || echo yes")
-    assert has_tpm or box.architecture != "amd64"
-    box.install(box.deb, tpm=bool(has_tpm))
+    has_tpm = box.has_tpm()
+    box.install(box.deb, tpm=has_tpm)
     if has_tpm:
         assert "guarded" in box.run("test ! -e /etc/mortise/root.key; mortise status")
 
