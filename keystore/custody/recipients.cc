@@ -9,6 +9,7 @@
 #include "keystore/base/checks.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
+#include "keystore/storage/files.h"
 
 namespace mortise::keystore {
 namespace {
@@ -73,6 +74,15 @@ absl::StatusOr<Recipients> ParseRecipients(std::string_view file) {
     recipients.push_back(std::move(key));
   }
   return recipients;
+}
+
+absl::StatusOr<Recipients> ReadNamedRecipients(const std::string& path) {
+  const absl::StatusOr<SecretBytes> file = ReadWholeFile(path, kMaxKeyFileSize);
+  absl::StatusOr<Recipients> recipients =
+      file.ok() ? ParseRecipients(core::AsText(*file)) : file.status();
+  if (recipients.ok()) return recipients;
+  return Error(reason::kNoRecipients, "backup.recipients, ", QuotePath(path),
+               ", is unusable: ", recipients.status().message());
 }
 
 bool IncludesAll(const Recipients& allowed, const Recipients& wanted) {

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,8 @@ using Recipients = std::vector<std::unique_ptr<const KeyMaterial>>;
 
 // Public keys or certificates: several as PEM, or one as DER.
 absl::StatusOr<Recipients> ParseRecipients(std::string_view file);
+// From the file that the setting backup.recipients names.
+absl::StatusOr<Recipients> ReadNamedRecipients(const std::string& path);
 bool IncludesAll(const Recipients& allowed, const Recipients& wanted);
 // A file's content, as PEM or DER.
 NewMaterial ParsePrivateKey(std::string_view file);

@@ -7,6 +7,7 @@
 #include "common/file_rule.h"
 #include "core/host/processor.h"
 #include "keystore/algorithms/algorithm.h"
+#include "keystore/custody/recipients.h"
 #include "keystore/store/key_store.h"
 #include "server/base/notices.h"
 #include "server/base/system.h"
@@ -73,6 +74,9 @@ absl::Status CheckConfig(const CommandLine& line) {
   RETURN_IF_ERROR(LoadConfigAndAdmitFiles(line).status());
   ASSIGN_OR_RETURN(const Setup setup, Setup::Load(line.sources));
   if (setup.tls) RETURN_IF_ERROR(setup.tls->CheckCrlFile());
+  if (const std::string& path = setup.config.backup_recipients; !path.empty()) {
+    RETURN_IF_ERROR(keystore::ReadNamedRecipients(path).status());
+  }
   std::printf("The settings are good: %zu rules, TCP %s.\n", setup.config.rules.size(),
               setup.tls ? "with mutual TLS" : "off");
   return absl::OkStatus();

@@ -24,16 +24,10 @@ constexpr auto kBackupIdleLimit = std::chrono::minutes(5);
 absl::StatusOr<Recipients> NamedRecipients(const Options& options) {
   if (options.backup_recipients.empty()) {
     return Error(reason::kNoRecipients,
-                 "the daemon's config names no backup.recipients: set that, ",
+                 "the daemon's config names no backup.recipients: set that and restart it, ",
                  "or back up to a passphrase or a public key of your own");
   }
-  const absl::StatusOr<SecretBytes> file =
-      ReadWholeFile(options.backup_recipients, kMaxKeyFileSize);
-  absl::StatusOr<Recipients> recipients =
-      file.ok() ? ParseRecipients(core::AsText(*file)) : file.status();
-  if (recipients.ok()) return recipients;
-  return Error(reason::kNoRecipients, "backup.recipients, ", QuotePath(options.backup_recipients),
-               ", is unusable: ", recipients.status().message());
+  return ReadNamedRecipients(options.backup_recipients);
 }
 
 // Chooses a backup's file key, and writes into its header who gets that back.

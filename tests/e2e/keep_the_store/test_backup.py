@@ -237,3 +237,12 @@ def test_a_data_object_is_restored(new_daemon, daemon, fleet):
     box = new_daemon()
     restore(box, fleet, "--fingerprint", daemon.client.GetStatus().fingerprint)
     assert box.start().client.ReadData(key="note").data == contents
+
+
+def test_checking_the_config_finds_recipients_that_a_nightly_backup_could_not_use(fleet):
+    config = fleet / "check.toml"
+    check = ("mortised", "--config", config, "--check-config")
+    config.write_text('backup.recipients = "fleet.pem"')
+    programs.run(*check)
+    (fleet / "fleet.pem").unlink()
+    assert b"backup.recipients" in programs.run(*check, status=1).stderr
