@@ -33,6 +33,7 @@ recipe_programs=(
 system_test_programs=(
   python3-pytest python3-pytest-xdist python3-grpcio python3-protobuf python3-cryptography
   python3-pykcs11 python3-yaml openssl faketime swtpm opensc gnutls-bin openssh-client valgrind procps
+  python3-jwt postgresql
 )
 cross_programs=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf qemu-user mmdebstrap)
 model_programs=(g++ openssl)

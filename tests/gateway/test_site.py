@@ -29,19 +29,21 @@ def test_a_sensor_enrols_and_the_services_may_renew(box):
 
 
 def test_the_sensor_renews_with_the_box_that_replaces_a_dead_one(box):
-    box.run("\n".join(commands("A backup every night")))
-    box.run("mkdir .kept; mv mortise_*.deb box.* fleet.key settings.tar root.pem sensor.* .kept")
+    offline, restore = commands("Replace the box")
+    box.run("\n".join([*commands("A backup every night"), offline]))
+    box.run("mkdir .kept; mv mortise_*.deb box.* settings.tar root.pem sensor.* .kept")
     box.wipe()
     _, enrol, renew = commands("A sensor enrols")
     steps = [
         "mv .kept/* .; rmdir .kept; cp sensor.pem before.pem",
-        *commands("Replace the box", "The EST server"),
+        restore,
+        *commands("The EST server"),
         enrol.partition("openssl req")[0],
         renew,
         "fails 1 cmp -s sensor.pem before.pem",
         "ask cacerts > issuers.pem",
         "openssl verify -CAfile root.pem -untrusted issuers.pem sensor.pem",
-        "app_signs 'on the new box'",
+        "useradd --system app; systemctl reload mortised; app_signs 'on the new box'",
         "systemctl start mortise-backup; test -s /var/backups/mortise/box.backup",
     ]
     box.run("\n".join(steps))
