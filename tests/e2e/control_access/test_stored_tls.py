@@ -43,6 +43,7 @@ def certify(daemon, name="tls", version=0, issuer=CA, days=30, common_name="serv
 def shown(daemon, version=ssl.TLSVersion.TLSv1_3, verify=True):
     """The certificate whose key signs a new handshake."""
     context = ssl.create_default_context(cadata=CA.pem.decode())
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # The throwaway CA writes no key identifiers.
     context.maximum_version = version
     context.load_cert_chain(daemon.folder / "hub.pem")
     if not verify:

@@ -38,7 +38,10 @@ class Postgres:
 
     def _run(self, name: str, *arguments: object) -> str:
         command = [program(name), *map(str, arguments)]
-        options = {"user": self._user, "cwd": self.folder, "timeout": PATIENCE, "text": True}
+        # Not by subprocess's `user`, which forks: on Debian 13 that hangs beside grpcio.
+        if self._user:
+            command = ["setpriv", f"--reuid={self._user}", *command]
+        options = {"cwd": self.folder, "timeout": PATIENCE, "text": True}
         return subprocess.check_output(command, **options)
 
     @property
