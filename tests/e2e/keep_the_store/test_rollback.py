@@ -120,6 +120,15 @@ def test_a_store_of_the_first_release_gains_a_counter(new_tpm, box_with):
     assert copy(box) == released
 
 
+def test_a_store_of_the_second_release_keeps_its_counter(new_tpm, box_with):
+    old = programs.ROOT / "tests/fixtures/tpm-2"
+    box = box_with(new_tpm(old / "tpm"))
+    shutil.copytree(old / "data", box.data_dir)
+    assert state(box.start()) == "GUARDED"
+    assert box.client.Mac(key="k").mac == bytes.fromhex((old / "empty.mac").read_text())
+    assert_refused(put_back(box, (old / "older.db").read_bytes()), "an older copy")
+
+
 def test_a_counter_that_is_removed_or_defined_anew(tpm, box):
     index, twin = indexes = tpm.indexes()
     with pytest.raises(AssertionError):
