@@ -12,7 +12,9 @@ namespace mortise::common {
 inline constexpr char kReasonPayload[] = "mortise-reason";
 
 inline absl::Status WithReason(absl::Status status, std::string_view reason) {
-  if (!reason.empty()) status.SetPayload(kReasonPayload, absl::Cord(std::string(reason)));
+  // Not a std::string: Clang 19 and Debian's Abseil mangle that constructor differently.
+  const absl::string_view text(reason.data(), reason.size());
+  if (!reason.empty()) status.SetPayload(kReasonPayload, absl::Cord(text));
   return status;
 }
 
