@@ -9,6 +9,12 @@
 #include <new>
 #include <vector>
 
+#include "absl/base/config.h"
+
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace mortise::keystore {
 namespace {
 
@@ -30,6 +36,10 @@ core::Byte* MapUndumpable(std::size_t size) {
   void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
   madvise(pages, size, MADV_DONTDUMP);
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  // A key here may own ordinary memory, and the search for leaks skips pages that it was not shown.
+  __lsan_register_root_region(pages, size);
+#endif
   return static_cast<core::Byte*>(pages);
 }
 
