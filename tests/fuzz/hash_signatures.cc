@@ -31,12 +31,13 @@ bool FuzzLms(std::string_view input) {
     parsed |= well_formed;
     Insist(!well_formed || lms::CheckPublicKey(scheme, core::AsBytes(key)) == lms::KeyFault::kNone);
     if (!lms::Verify(scheme, core::AsBytes(key), core::AsBytes(kFirmware), signature)) continue;
-    // A signature has one encoding only, and a fuzzer forges none: it is the end of a seed.
-    bool known = false;
+    // A fuzzer can copy the root that a signature leads to into a key of its own. Under a seed's
+    // root it forges nothing, and a signature has one encoding only.
+    constexpr std::size_t kShortestRoot = 24;
     for (const std::string& seed : LmsSeeds()) {
-      known |= seed.find(input.substr(lms::kCountBytes)) != std::string::npos;
+      if (seed.find(key.substr(key.size() - kShortestRoot)) == std::string::npos) continue;
+      Insist(seed.find(input.substr(lms::kCountBytes)) != std::string::npos);
     }
-    Insist(known);
   }
   return parsed;
 }
