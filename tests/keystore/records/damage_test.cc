@@ -265,6 +265,23 @@ TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
   }
 }
 
+TEST_P(DamageTest, AMigrationTakesNoPageInUseForAFreeOne) {
+  if (GetParam() != 1) return;
+  const std::size_t list = core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]) - 1;
+  for (const char* table : {"header", "keys", "parts"}) {
+    const std::string root =
+        Sql(Concat("SELECT rootpage FROM sqlite_schema WHERE name = '", table, "'")).at(0);
+    std::string damaged = pristine_;
+    damaged[list * kPageBytes + 11] = static_cast<char>(std::stoi(root));  // Its first entry.
+    WriteFile(store_file(), damaged);
+    absl::Status opened = Open();
+    ASSERT_NE(store_, nullptr) << opened;
+    if (opened.ok()) opened = store_->keyring().records().Migrate();
+    CheckRefusedMigration(opened);
+    store_.reset();
+  }
+}
+
 TEST_P(DamageTest, ARowThatTakesAnothersRowidHidesNeither) {
   // In a cell, the rowid and the record's header of six bytes come just before the first column.
   const std::string last = Sql("SELECT hex(key_name || name) FROM parts WHERE rowid = 11").at(0);
