@@ -13,6 +13,7 @@
 
 #include "keystore/base/reasons.h"
 #include "keystore/storage/reserve.h"
+#include "keystore/storage/sqlite_free_pages.h"
 #include "keystore/storage/sqlite_tables.h"
 
 namespace mortise::keystore {
@@ -211,13 +212,24 @@ class SqliteStorage final : public Storage {
     return absl::OkStatus();
   }
 
+  absl::Status CheckFreePagesOnce() {
+    if (!may_overwrite_) {
+      RETURN_IF_ERROR(db_->Run("BEGIN"));
+      const absl::StatusOr<bool> found = sqlite::MayOverwriteAPageInUse(*db_);
+      db_->EndTransaction();
+      ASSIGN_OR_RETURN(may_overwrite_, found);
+    }
+    return may_overwrite_ == true ? sqlite::DamagedLists() : absl::OkStatus();
+  }
+
   // Runs `transaction`, and rolls back what it leaves open.
   absl::Status Transact(absl::FunctionRef<absl::Status()> transaction) {
     RETURN_IF_ERROR(CheckSameFile());
     if (db_->read_only()) {  // The disk may have recovered.
       ASSIGN_OR_RETURN(db_, Connect(file_, Connection::Mode::kDirect));
     }
-    absl::Status status = transaction();
+    absl::Status status = CheckFreePagesOnce();
+    if (status.ok()) status = transaction();
     db_->EndTransaction();
     db_->ForgetPages();
     RETURN_IF_ERROR(CheckSameFile());
@@ -259,6 +271,7 @@ class SqliteStorage final : public Storage {
   std::uint64_t reads_done_ = 0;
   std::unique_ptr<Connection> db_;  // Never null after the first read.
   SqliteSurvey survey_;
+  std::optional<bool> may_overwrite_;  // Known from the first change on.
 };
 
 }  // namespace

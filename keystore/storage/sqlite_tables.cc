@@ -124,14 +124,12 @@ absl::StatusOr<bool> HasRoster(Connection& db) {
 // damaged list could hand out a page that holds keys. Until then, those keys can still be saved.
 absl::Status CreateRosterTables(Connection& db) {
   std::string verdict;
-  const auto collect = [&](Row row) { verdict += row.Bytes(0); };
-  RETURN_IF_ERROR(db.Run("PRAGMA quick_check(sqlite_schema)", {}, collect));
-  if (verdict == "ok") {
-    // Only a check of every table shows a free page that one of them uses. Other damage may stay.
-    const absl::Status checked = db.Run("PRAGMA quick_check(1000000)", {}, collect);
-    if (!absl::IsDataLoss(checked)) RETURN_IF_ERROR(checked);
-    if (verdict.find("2nd reference") == std::string::npos) return db.RunScript(kRosterSchema);
-  }
+  RETURN_IF_ERROR(
+      db.Run("PRAGMA quick_check(sqlite_schema)", {}, [&](Row row) { verdict += row.Bytes(0); }));
+  return verdict == "ok" ? db.RunScript(kRosterSchema) : DamagedLists();
+}
+
+absl::Status DamagedLists() {
   return Error(reason::kDamagedStore, "the store's list of tables or of free pages is damaged, so ",
                "it takes no changes: back it up, and restore that backup");
 }

@@ -22,6 +22,9 @@ absl::StatusOr<bool> HasRoster(Connection& db);
 absl::Status CreateRosterTables(Connection& db);
 absl::Status DropIndexesOfFormat1(Connection& db);
 
+// Why a store takes no change.
+absl::Status DamagedLists();
+
 // Which of the roster's two tables a change writes to.
 enum class RosterTables { kBoth, kFirst, kSecond };
 // Within a transaction.

@@ -265,8 +265,7 @@ TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
   }
 }
 
-TEST_P(DamageTest, AMigrationTakesNoPageInUseForAFreeOne) {
-  if (GetParam() != 1) return;
+TEST_P(DamageTest, NoChangeTakesAPageInUseForAFreeOne) {
   const std::size_t list = core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]) - 1;
   for (const char* table : {"header", "keys", "parts"}) {
     const std::string root =
@@ -277,7 +276,7 @@ TEST_P(DamageTest, AMigrationTakesNoPageInUseForAFreeOne) {
     absl::Status opened = Open();
     ASSERT_NE(store_, nullptr) << opened;
     if (opened.ok()) opened = store_->keyring().records().Migrate();
-    CheckRefusedMigration(opened);
+    CheckRefusedMigration(GetParam() == 1 ? opened : Create("new").status);
     store_.reset();
   }
 }

@@ -1,0 +1,59 @@
+#include "keystore/storage/sqlite_free_pages.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "keystore/base/bytes.h"
+#include "keystore/base/status.h"
+
+namespace mortise::keystore::sqlite {
+namespace {
+
+constexpr std::size_t kDatabasePageBytes = 4096;
+using DatabasePage = std::array<core::Byte, kDatabasePageBytes>;
+
+bool ReadDatabasePage(Connection& db, std::uint32_t number, DatabasePage& page) {
+  return number != 0 &&
+         db.ReadFile(std::int64_t{number - 1} * std::int64_t{kDatabasePageBytes}, page);
+}
+
+std::uint32_t WordOfPage(const DatabasePage& page, std::size_t index) {
+  return core::LoadBigEndian<std::uint32_t>(&page[4 * index]);
+}
+
+// secure_delete zeroes each page that is freed, and no page in use is all zeros. The file's ninth
+// word names the list's first page. Each of those has the next one, a count, and the free pages.
+bool FreePagesAreBlank(Connection& db, std::int64_t left) {
+  DatabasePage list;
+  DatabasePage page;
+  if (!ReadDatabasePage(db, 1, list)) return false;
+  for (std::uint32_t next = WordOfPage(list, 8); next != 0; next = WordOfPage(list, 0)) {
+    if (!ReadDatabasePage(db, next, list)) return false;
+    const std::uint32_t count = WordOfPage(list, 1);
+    left -= std::int64_t{count} + 1;
+    if (left < 0 || count > kDatabasePageBytes / 4 - 2) return false;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!ReadDatabasePage(db, WordOfPage(list, 2 + i), page) || page != DatabasePage{}) {
+        return false;
+      }
+    }
+  }
+  return left == 0;
+}
+
+}  // namespace
+
+absl::StatusOr<bool> MayOverwriteAPageInUse(Connection& db) {
+  ASSIGN_OR_RETURN(const std::int64_t free_pages, db.Integer("PRAGMA freelist_count"));
+  if (FreePagesAreBlank(db, free_pages)) return false;
+  bool shared = false;
+  const absl::Status checked = db.Run("PRAGMA quick_check(1000000)", {}, [&](Connection::Row row) {
+    shared |= row.Bytes(0).find("2nd reference") != std::string::npos;
+  });
+  // The store works around other damage.
+  if (!absl::IsDataLoss(checked)) RETURN_IF_ERROR(checked);
+  return shared;
+}
+
+}  // namespace mortise::keystore::sqlite
