@@ -20,7 +20,8 @@ def test_a_sensor_enrols_and_the_services_may_renew(box):
     for key in ("site", "est"):
         box.run(f"""
             systemctl stop mortise-renew@{key}
-            systemd-run --wait --pipe --uid mortise-renew --property StateDirectory=mortise-renew/{key} \\
+            systemd-run --wait --pipe --uid mortise-renew \\
+              --property StateDirectory=mortise-renew/{key} \\
               --property EnvironmentFile=/etc/mortise/renew-{key}.conf \\
               mortise-renew '$ARGUMENTS' --once --force
             mortise key public {key} | cmp - <(mortise key public {key} --version 2)

@@ -381,8 +381,9 @@ def test_a_roots_rollovers_strand_nobody(daemon, serve, invite, renew, tmp_path)
 def test_the_manuals_rules_are_enough(daemon, start, invite, tmp_path):
     if os.geteuid() != 0:
         pytest.skip("running as another user needs root")
-    pages = "".join((programs.ROOT / f"docs/{p}.md").read_text() for p in ("renewal", "est"))
-    rules = "".join(re.findall(r"(?s)```toml\n(.*?)```", pages))
+    renewal, site = ((programs.ROOT / f"docs/{p}.md").read_text() for p in ("renewal", "site"))
+    rules = "".join(re.findall(r"(?s)```toml\n(.*?)```", renewal))
+    rules += "".join(re.findall(r'(?s)\[\[rule]]\nidentities = \["user:mortise-est"].*?\n\n', site))
     daemon.reload(rules.replace("mortise-renew", "64001").replace("mortise-est", "64002"))
     daemon.client.CreateKey(name="tls", algorithm="ecdsa-p256")
     for user, folder in ((64001, "state"), (64002, "site.est")):

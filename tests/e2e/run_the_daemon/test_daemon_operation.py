@@ -32,7 +32,8 @@ def test_the_example_config_loads_with_every_line_switched_on(new_daemon):
     config = example.read_text().replace("mortise-clients", grp.getgrgid(os.getegid()).gr_name)
     daemon, ca = new_daemon(re.sub(r"(?m)^#(?=\S)", "", config)), Holder("CA")
     install_server_certificate(daemon, ca)
-    (daemon.folder / "ca.pem").write_bytes(ca.pem)
+    for name in ("ca.pem", "fleet.pem"):
+        (daemon.folder / name).write_bytes(ca.pem)
     check = programs.run("mortised", "--check-config", env={"MORTISE_CONFIG": daemon.config_file})
     assert b"2 rules, TCP with mutual TLS" in check.stdout
 
