@@ -6,11 +6,11 @@
 
 #include "keystore/base/bytes.h"
 #include "keystore/base/status.h"
+#include "keystore/storage/sqlite_tables.h"
 
 namespace mortise::keystore::sqlite {
 namespace {
 
-constexpr std::size_t kDatabasePageBytes = 4096;
 using DatabasePage = std::array<core::Byte, kDatabasePageBytes>;
 
 bool ReadDatabasePage(Connection& db, std::uint32_t number, DatabasePage& page) {

@@ -191,7 +191,7 @@ class SqliteStorage final : public Storage {
   absl::Status CheckRoomToMigrate() {
     ASSIGN_OR_RETURN(const std::int64_t pages, db_->Integer("PRAGMA page_count"));
     ASSIGN_OR_RETURN(const std::int64_t free_pages, db_->Integer("PRAGMA freelist_count"));
-    const std::uint64_t needed = (pages - free_pages) * 4096 + (192 << 10);
+    const std::uint64_t needed = (pages - free_pages) * sqlite::kDatabasePageBytes + (192 << 10);
     // A new store is removed again if it does not fit.
     if (!lock_ || FreeBytes(file_).value_or(needed) >= needed) return absl::OkStatus();
     return Error(reason::kDiskFull, "there is no room to migrate the store ", QuotePath(file_),

@@ -95,8 +95,9 @@ absl::Status WriteRows(Connection& db, const Change& change) {
 
 absl::Status CreateTables(Connection& db, std::string_view header) {
   RETURN_IF_ERROR(db.RunScript(
-      Concat("PRAGMA page_size = 4096; PRAGMA auto_vacuum = NONE; BEGIN; PRAGMA application_id = ",
-             kApplicationId, ";", kSchema)));
+      Concat("PRAGMA page_size = ", kDatabasePageBytes,
+             "; PRAGMA auto_vacuum = NONE; BEGIN; PRAGMA application_id = ", kApplicationId, ";",
+             kSchema)));
   RETURN_IF_ERROR(db.Run("INSERT INTO header VALUES (?)", {core::AsBytes(header)}));
   return db.Run("COMMIT");
 }
@@ -167,7 +168,7 @@ absl::Status KeepFreePages(Connection& db, RosterTables tables) {
   constexpr std::int64_t kFillerId = -1;
   ASSIGN_OR_RETURN(const std::int64_t free_pages, db.Integer("PRAGMA freelist_count"));
   if (free_pages >= kFewestFreePages) return absl::OkStatus();
-  const std::string filler(std::size_t{24} * 4096, '\0');
+  const std::string filler(24 * kDatabasePageBytes, '\0');
   const RosterStatements& table = kRosterStatements[tables == RosterTables::kSecond ? 1 : 0];
   RETURN_IF_ERROR(db.Run(table.write, {kFillerId, core::AsBytes(filler)}));
   return db.Run(table.erase, {kFillerId});

@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "keystore/storage/table_snapshot.h"
 
 namespace mortise::keystore::sqlite {
+
+inline constexpr std::size_t kDatabasePageBytes = 4096;
 
 // Without a roster. A new store is filled first, and then gets one as a store of format 1 does.
 absl::Status CreateTables(Connection& db, std::string_view header);

@@ -5,7 +5,6 @@
 
 #include "keystore/base/bytes.h"
 #include "keystore/base/checks.h"
-#include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
 #include "keystore/custody/custody.h"
 #include "keystore/custody/passphrase.h"
