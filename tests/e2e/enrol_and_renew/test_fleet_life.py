@@ -4,9 +4,9 @@ import getpass
 import time
 
 from harness import clock, programs
-from harness.daemon import free_port
 from harness.enrolment import DAY, certificates, certify_est_key, chain_of, make_root, state_of
 from harness.pki import Holder
+from harness.ports import free_port
 
 SENSOR = """
 ask() {

@@ -5,6 +5,7 @@ import datetime
 import http.server
 import ipaddress
 import itertools
+import shlex
 import ssl
 import threading
 import time
@@ -25,8 +26,8 @@ SIGN = "openssl x509 -req -CA root.pem -CAkey root.key -days 90 -copy_extensions
 
 def ca_at(days=0, more=""):
     """A command for a CA whose own clock is so many days from the real one."""
-    fake = clock.environment_at(int(time.time()) + days * DAY)
-    return ("--command", f"{' '.join(f'{k}={v}' for k, v in fake.items())} {SIGN} {more}")
+    settings = shlex.join(f"{name}={value}" for name, value in box_at(days).items())
+    return ("--command", f"env {settings} {SIGN} {more}")
 
 
 def box_at(days):

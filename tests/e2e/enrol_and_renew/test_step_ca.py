@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from harness import programs
-from harness.daemon import free_port
 from harness.enrolment import certificates, chain_of, state_of
+from harness.ports import free_port
 
 
 def test_it_renews_against_step_ca(daemon, renew, start, tmp_path):

@@ -26,11 +26,6 @@ def wait_until(condition: Callable[[], Any]) -> Any:
     return value
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 class Daemon:
     """`client` is a connection as the current user, made anew at each start."""
 

@@ -18,7 +18,8 @@ import yaml
 
 from harness import mpin, programs
 from harness.api import Client, Code, refused
-from harness.daemon import free_port, wait_until
+from harness.daemon import wait_until
+from harness.ports import free_port
 from harness.postgres import Postgres
 
 DEPLOY = programs.ROOT / "deploy"

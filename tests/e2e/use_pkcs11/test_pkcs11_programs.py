@@ -16,8 +16,9 @@ from cryptography.hazmat.primitives import serialization
 
 from harness import pki, programs
 from harness.access import rule
-from harness.daemon import free_port, wait_until
+from harness.daemon import wait_until
 from harness.pkcs11 import MODULE, host_environment, needs_native_module, run_host
+from harness.ports import free_port
 
 pytestmark = needs_native_module
 ENGINE = ["-engine", "pkcs11", "-keyform", "engine"]

@@ -9,8 +9,9 @@ import pytest
 
 from harness import programs, sdk
 from harness.access import rule
-from harness.daemon import free_port, wait_until
+from harness.daemon import wait_until
 from harness.pki import DER, TLS_CONFIG, Holder, install_server_certificate
+from harness.ports import free_port
 
 SOURCES = programs.ROOT / "tests/programs/long_lived"
 LANGUAGES = ["c++", "go", "blocking", "asyncio"]
