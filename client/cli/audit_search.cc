@@ -11,12 +11,10 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "common/unset_clock.h"
 
 namespace mortise::cli {
 namespace {
-
-// 1 January 2026, before Mortise's first release. A clock that shows less has not been set.
-constexpr absl::Time kEarliestAuditDate = absl::FromUnixSeconds(1'767'225'600);
 
 // A day stands for its first moment, or with `end_of_day` for its last.
 std::optional<absl::Time> ParseMoment(const std::string& text, bool end_of_day) {
@@ -112,7 +110,7 @@ absl::StatusOr<AuditSearch> AuditSearch::Of(const Arguments& arguments) {
   for (const auto& [name, bound] :
        {std::pair("--since", &search.since_), std::pair("--until", &search.until_)}) {
     if (!arguments.Has(name)) continue;
-    if (ParseDuration(arguments.Text(name)) && absl::Now() < kEarliestAuditDate) {
+    if (ParseDuration(arguments.Text(name)) && !IsClockSet(absl::Now())) {
       return absl::FailedPreconditionError(
           absl::StrCat("this machine's clock is not set: give ", name, " a date"));
     }
@@ -151,7 +149,7 @@ void AuditSearch::Add(const std::string& line) {
   if (const std::string outcome = TextMember(parsed, "outcome"); !outcome.empty()) {
     seen_outcomes_.insert(outcome);
   }
-  if (time < kEarliestAuditDate) {
+  if (!IsClockSet(time)) {
     if (PassesAllButTime(parsed)) undated_.push_back(line);
     return;
   }

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include "keystore/keyring/stored_chains.h"
+#include "common/unset_clock.h"
 
 namespace mortise::keystore {
 namespace {

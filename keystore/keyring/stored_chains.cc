@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "common/unset_clock.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/key_editor.h"
 

@@ -7,10 +7,6 @@
 
 namespace mortise::keystore {
 
-// 1 January 2026, before Mortise's first release. A clock that shows less has not been set.
-inline constexpr std::int64_t kEarliestTrueSecond = 1'767'225'600;
-inline bool IsClockSet(absl::Time now) { return absl::ToUnixSeconds(now) >= kEarliestTrueSecond; }
-
 // For messages.
 std::string UtcMinuteOf(std::int64_t seconds);
 

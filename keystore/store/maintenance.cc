@@ -5,10 +5,10 @@
 #include <limits>
 #include <utility>
 
+#include "common/unset_clock.h"
 #include "keystore/base/partial_change.h"
 #include "keystore/base/reasons.h"
 #include "keystore/custody/custody.h"
-#include "keystore/keyring/stored_chains.h"
 #include "keystore/services/backup/backups.h"
 #include "keystore/store/erasures.h"
 

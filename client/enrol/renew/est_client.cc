@@ -14,13 +14,12 @@
 #include "client/enrol/names.h"
 #include "client/enrol/renew/reply.h"
 #include "common/delegated_key.h"
+#include "common/unset_clock.h"
 #include "core/host/status_macros.h"
 
 namespace mortise::enrol {
 namespace {
 
-// The start of 2026. A clock that shows less has not been set.
-constexpr absl::Time kEarliestSetClock = absl::FromUnixSeconds(1'767'225'600);
 constexpr std::size_t kMaxQuotedBytes = 400;
 constexpr char kRenewal[] = "simplereenroll";
 
@@ -150,10 +149,10 @@ absl::StatusOr<EstClient::Login> EstClient::LoginBy(const std::string& tls_key) 
 // which, so it talks to a server that was valid when that chain was issued. Such a server cannot
 // forge a reply, and is never sent the password.
 absl::Time EstClient::EarliestServerExpiry(const Login& login) const {
-  const absl::Time now = std::max(WallTime(), kEarliestSetClock);
+  const absl::Time now = std::max(WallTime(), kEarliestTrueTime);
   if (!standing_.trusted) return now;
   const Validity own = ValidityOf(standing_.chain);
-  if (now == kEarliestSetClock) return std::max(now, own.start);
+  if (now == kEarliestTrueTime) return std::max(now, own.start);
   return own.end < now && !login.password ? own.start : now;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/unset_clock.h"
 #include "keystore/base/limits.h"
 #include "keystore/base/reasons.h"
 #include "keystore/keyring/stored_chains.h"
