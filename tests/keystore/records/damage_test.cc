@@ -281,6 +281,17 @@ TEST_P(DamageTest, NoChangeTakesAPageInUseForAFreeOne) {
   }
 }
 
+TEST_P(DamageTest, NoChangeTakesAFreePageTwice) {
+  const std::size_t list = core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]) - 1;
+  std::string damaged = pristine_;
+  damaged.replace(list * kPageBytes + 8, 4, pristine_, list * kPageBytes + 12, 4);
+  WriteFile(store_file(), damaged);
+  absl::Status opened = Open();
+  ASSERT_NE(store_, nullptr) << opened;
+  if (opened.ok()) opened = store_->keyring().records().Migrate();
+  CheckRefusedMigration(GetParam() == 1 ? opened : Create("new").status);
+}
+
 TEST_P(DamageTest, ARowThatTakesAnothersRowidHidesNeither) {
   // In a cell, the rowid and the record's header of six bytes come just before the first column.
   const std::string last = Sql("SELECT hex(key_name || name) FROM parts WHERE rowid = 11").at(0);
