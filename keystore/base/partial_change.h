@@ -10,14 +10,24 @@ namespace mortise::keystore {
 
 inline constexpr char kMayHaveChangedPayload[] = "mortise-may-have-changed";
 
-// Leaves a success as it is.
+// The two marks leave a success as it is.
 inline absl::Status MarkMayHaveChanged(absl::Status status) {
   status.SetPayload(kMayHaveChangedPayload, absl::Cord());
   return status;
 }
 
+inline absl::Status MarkHasChanged(absl::Status status) {
+  status.SetPayload(kMayHaveChangedPayload, absl::Cord("certainly"));
+  return status;
+}
+
+// True for both marks.
 inline bool MayHaveChanged(const absl::Status& status) {
   return status.GetPayload(kMayHaveChangedPayload).has_value();
+}
+
+inline bool HasChanged(const absl::Status& status) {
+  return !status.GetPayload(kMayHaveChangedPayload).value_or(absl::Cord()).empty();
 }
 
 }  // namespace mortise::keystore

@@ -328,7 +328,7 @@ absl::Status Custody::RotateRootKey(Caller& caller, const v1::RotateRootKeyReque
   ASSIGN_OR_RETURN(const auto keys, Keys());
   RETURN_IF_ERROR(ReplaceKeys(*keys, NextRootKeys(*keys)));
   const absl::StatusOr<std::uint64_t> damaged = FinishRotation(caller);
-  if (!damaged.ok()) return MarkMayHaveChanged(damaged.status());  // The new key is in force.
+  if (!damaged.ok()) return MarkHasChanged(damaged.status());  // The new key is in force.
   response.set_damaged_records(*damaged);
   response.set_root_generation(header()->content().root_generation());
   return absl::OkStatus();

@@ -106,12 +106,10 @@ absl::Status Records::CommitInTurn(const Change& change) {
   }
   for (CommitWatcher* watcher : watchers_) watcher->BeforeCommit(change);
   const bool was_writable = storage_->writable();
-  const auto in_doubt = [&change](const absl::Status& failure) {
-    return change.ChangesRows() || change.header ? MarkMayHaveChanged(failure) : failure;
-  };
+  const bool is_real = change.ChangesRows() || change.header;
   const absl::Status stored = CountFailure(Store(renewed ? *renewed : change, tie), was_writable);
   if (HasReason(stored, reason::kStoreUnavailable) || HasReason(stored, reason::kNotReplicated)) {
-    return in_doubt(stored);
+    return is_real ? MarkMayHaveChanged(stored) : stored;
   }
   RETURN_IF_ERROR(stored);
   ++writes_;
@@ -129,7 +127,8 @@ absl::Status Records::CommitInTurn(const Change& change) {
     damaged_records_.erase(name);
     rolled_back_keys_.erase(name);
   }
-  return tie ? in_doubt(counter_->AfterCommit(change, *tie)) : absl::OkStatus();
+  const absl::Status moved = tie ? counter_->AfterCommit(change, *tie) : absl::OkStatus();
+  return is_real ? MarkHasChanged(moved) : moved;
 }
 
 absl::Status Records::Store(const Change& change, const std::optional<stored::CounterTie>& tie) {

@@ -116,7 +116,8 @@ absl::Status AuditLog::RecordSuccess(const AuditSubject& subject, bool changed_a
 
 void AuditLog::RecordFailure(const AuditSubject& subject, const absl::Status& outcome) {
   if (keystore::MayHaveChanged(outcome) &&
-      RecordDoubtfulChange(EventOf(subject, keystore::ReasonOf(outcome)).Call(subject.request))) {
+      RecordFailedChange(EventOf(subject, keystore::ReasonOf(outcome)).Call(subject.request),
+                         outcome)) {
     return;
   }
   if (IsMereMistake(outcome) && !Records(subject.kind)) return;
@@ -134,16 +135,25 @@ void AuditLog::RecordRefusal(const AuditSubject& subject, std::string_view outco
 void AuditLog::RecordChange(AuditEvent event) {
   {
     const std::lock_guard lock(doubts_mutex_);
-    doubts_.clear();
+    doubts_ = 0;
+    latest_doubts_.clear();
   }
   AppendChange(std::move(event));
 }
 
-bool AuditLog::RecordDoubtfulChange(AuditEvent event) {
+bool AuditLog::RecordFailedChange(AuditEvent event, const absl::Status& failure) {
   constexpr std::size_t kMaxDoubts = 256;
+  if (keystore::HasChanged(failure)) {
+    RecordChange(std::move(event));
+    return true;
+  }
   {
     const std::lock_guard lock(doubts_mutex_);
-    if (doubts_.size() == kMaxDoubts || !doubts_.insert(event.members()).second) return false;
+    if (doubts_ == kMaxDoubts) return false;
+    std::string& latest = latest_doubts_[std::string(event.KeyName())];
+    if (latest == event.members()) return false;
+    latest = event.members();
+    ++doubts_;
   }
   AppendChange(std::move(event));
   return true;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -61,9 +61,9 @@ class AuditLog {
   void RecordFailure(const AuditSubject& subject, const absl::Status& outcome);
   // Something that the daemon changed by itself, or on a signal.
   void RecordChange(AuditEvent event);
-  // A failure that may have left its change in the store, where a retry would find nothing to do.
-  // False if it is left out, so that retries on a dead disk cannot displace the real changes.
-  bool RecordDoubtfulChange(AuditEvent event);
+  // A failure that has left its change in the store, or may have, where a retry would find nothing
+  // to do. False if it is left out, so that retries on a dead disk cannot displace real changes.
+  bool RecordFailedChange(AuditEvent event, const absl::Status& failure);
   // Also writes the refusals that are waiting, while the key is there for them.
   void RecordInBoth(const AuditEvent& event);
 
@@ -81,7 +81,9 @@ class AuditLog {
   std::unique_ptr<AuditKey> key_ = std::make_unique<AuditKey>();
   std::unique_ptr<AuditWriter> changes_, access_;
   std::mutex doubts_mutex_;
-  std::set<std::string> doubts_;  // Those recorded since the last change that succeeded.
+  // Since the last certain change: the doubtful ones that were recorded, and each key's latest.
+  std::size_t doubts_ = 0;
+  std::map<std::string, std::string> latest_doubts_;
 };
 
 // Adds the options that a reload can change.

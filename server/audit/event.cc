@@ -146,6 +146,14 @@ AuditEvent& AuditEvent::Call(const AuditedMessage* request, const AuditedMessage
   return Add("result", result);
 }
 
+std::string_view AuditEvent::KeyName() const {
+  constexpr std::string_view kStart = R"(,"key":")";
+  const std::size_t at = members_.find(kStart);
+  if (at == std::string::npos) return {};
+  const std::string_view rest = std::string_view(members_).substr(at + kStart.size());
+  return rest.substr(0, rest.find('"'));
+}
+
 AuditEvent& AuditEvent::Add(std::string_view name, std::string_view json) {
   const std::string member = Concat(",\"", name, "\":", json);
   if (!json.empty() && members_.size() + member.size() <= kMaxBytes) members_ += member;

@@ -33,6 +33,8 @@ class AuditEvent {
 
   absl::Time time() const { return time_; }
   const std::string& members() const { return members_; }
+  // The member "key" up to any quotation mark, which no stored key's name has. It may be empty.
+  std::string_view KeyName() const;
 
   // How many times it happened, of which `time` is the first.
   std::uint64_t count = 1;

@@ -44,11 +44,11 @@ keystore::Options WithAuditHooks(keystore::Options options, AuditLog& log) {
   };
   options.after_doubtful_rotation = [&log, rotation](std::string_view key,
                                                      const absl::Status& failure) {
-    log.RecordDoubtfulChange(rotation(keystore::ReasonOf(failure), key));
+    log.RecordFailedChange(rotation(keystore::ReasonOf(failure), key), failure);
   };
   options.after_doubtful_erasure = [&log, erasure](std::string_view key,
                                                    const absl::Status& failure) {
-    log.RecordDoubtfulChange(erasure(keystore::ReasonOf(failure), key, 0));
+    log.RecordFailedChange(erasure(keystore::ReasonOf(failure), key, 0), failure);
   };
   options.before_recovery = [&log](std::string_view who, std::string_view protector,
                                    std::string_view finding) {

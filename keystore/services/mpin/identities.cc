@@ -134,7 +134,7 @@ absl::Status MPinRealms::ForgetStrangers(Caller& caller, const v1::ForgetStrange
     return absl::OkStatus();
   };
   if (const absl::Status status = forget_all(); !status.ok()) {
-    return forgotten > 0 ? MarkMayHaveChanged(status) : status;
+    return forgotten > 0 ? MarkHasChanged(status) : status;
   }
   if (forgotten == 0) caller.NoteUnchanged();
   response.set_forgotten(forgotten);

@@ -163,7 +163,7 @@ TEST_F(CustodyTest, ARotationThatIsCutShortSaysWhetherItHasBegun) {
     };
     const absl::Status status = Ask(&Custody::RotateRootKey);
     EXPECT_TRUE(absl::IsCancelled(status)) << status;
-    EXPECT_EQ(keystore::MayHaveChanged(status), last == 2);
+    EXPECT_EQ(keystore::HasChanged(status), last == 2);
   }
   caller_.waiting = nullptr;
 }

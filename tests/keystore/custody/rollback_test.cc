@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "absl/strings/escaping.h"
+#include "keystore/base/partial_change.h"
 #include "keystore/custody/custody.h"
 #include "tests/keystore/support/software_tpm.h"
 #include "tests/keystore/support/store_test.h"
@@ -206,6 +207,12 @@ TEST_F(RollbackTest, ARepeatIsNotAcknowledgedUntilTheCounterHasMoved) {
   ASSERT_OK(SetState("k", 1, "DISABLED"));
   EXPECT_EQ(State(), v1::ROLLBACK_STATE_GUARDED);
   ExpectRefused(before);
+}
+
+TEST_F(RollbackTest, AChangeWhoseMoveFailsIsMarkedAsMadeAndItsRepeatIsNot) {
+  tpm_->WearOut();
+  EXPECT_TRUE(keystore::HasChanged(SetState("k", 1, "DISABLED")));
+  EXPECT_FALSE(keystore::MayHaveChanged(SetState("k", 1, "DISABLED")));
 }
 
 TEST_F(RollbackTest, AnUnfinishedMoveOpensOnAReadOnlyDiskAndIsFinishedLater) {

@@ -149,7 +149,7 @@ TEST_F(MPinTest, ForgettingThatIsCutShortSaysWhetherItHasBegun) {
     };
     const absl::Status status = Call(&Realms::ForgetStrangers, "realm: 'site'");
     EXPECT_TRUE(absl::IsCancelled(status)) << status;
-    EXPECT_EQ(keystore::MayHaveChanged(status), transactions == 1);
+    EXPECT_EQ(keystore::HasChanged(status), transactions == 1);
   }
   caller_.waiting = nullptr;
   EXPECT_EQ(Call(&Realms::ForgetStrangers, "realm: 'site'")->forgotten(), 1U);

@@ -233,6 +233,26 @@ TEST_F(DispatcherTest, RecordsAFailureThatMayHaveChangedTheStoreAsAChangeButNotI
                                    HasSubstr("CANCELLED"), HasSubstr("Stop"), ""));
 }
 
+TEST_F(DispatcherTest, RecordsEveryFailureThatHasChangedTheStore) {
+  handle = [](Call& /*call*/) { return keystore::MarkHasChanged(absl::CancelledError("")); };
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(ReasonFor(), "CANCELLED");
+  dispatcher.reset();
+  audit.reset();
+  EXPECT_THAT(AuditLines("changes"), testing::Contains(HasSubstr("CANCELLED")).Times(2));
+}
+
+TEST_F(DispatcherTest, AKeysLastLineNamesItsLastDoubtfulChange) {
+  const auto recorded = [this](const char* what, const char* key) {
+    return audit->RecordFailedChange(AuditEvent(what).Text("key", key),
+                                     keystore::MarkMayHaveChanged(absl::UnavailableError("")));
+  };
+  EXPECT_TRUE(recorded("Enable", "a"));
+  EXPECT_TRUE(recorded("Enable", "b"));
+  EXPECT_FALSE(recorded("Enable", "a")) << "a retry, although another key came between";
+  EXPECT_TRUE(recorded("Disable", "a"));
+  EXPECT_TRUE(recorded("Enable", "a"));
+}
+
 TEST_F(DispatcherTest, GathersTheCallsOfATurnAndRunsTheRestAlone) {
   std::vector<std::string> together;
   mac->handle_together = [&](core::Span<GatheredCall> calls) {
