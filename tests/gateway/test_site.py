@@ -30,9 +30,9 @@ def test_a_sensor_enrols_and_the_services_may_renew(box):
 
 
 def test_the_sensor_renews_with_the_box_that_replaces_a_dead_one(box):
-    offline, restore = commands("Replace the box")
+    offline, restore, back_up = commands("Replace the box")
     box.run("\n".join([*commands("A backup every night"), offline]))
-    box.run("mkdir .kept; mv mortise_*.deb box.* settings.tar root.pem sensor.* .kept")
+    box.run("mkdir .kept; mv mortise_*.deb box.* settings.tar root.pem fleet.key sensor.* .kept")
     box.wipe()
     _, enrol, renew = commands("A sensor enrols")
     steps = [
@@ -45,6 +45,7 @@ def test_the_sensor_renews_with_the_box_that_replaces_a_dead_one(box):
         "ask cacerts > issuers.pem",
         "openssl verify -CAfile root.pem -untrusted issuers.pem sensor.pem",
         "useradd --system app; systemctl reload mortised; app_signs 'on the new box'",
-        "systemctl start mortise-backup; test -s /var/backups/mortise/box.backup",
+        back_up,
+        offline.replace("box.", "new-box."),
     ]
     box.run("\n".join(steps))

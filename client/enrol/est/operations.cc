@@ -116,8 +116,13 @@ HttpReply AnswerEst(Registrar& registrar, const Metrics& metrics, const HttpRequ
   HttpReply reply = ReplyTo(certificates.status());
   const char* const outcome = reply.status == 503 ? "failed" : "refused";
   metrics.Count(kRequestsMetric, {{"operation", operation}, {"outcome", outcome}});
+  std::string shown;
+  if (!request.peer_chain.empty()) {
+    shown = "; it showed a certificate of " + Names::Of(request.peer_chain.front().get()).Text();
+  }
   Log(absl::StrCat(request.peer, " ", operation, " ", outcome, ": ",
-                   certificates.status().message().substr(0, kMaxLoggedBytes)));
+                   certificates.status().message().substr(0, kMaxLoggedBytes),
+                   shown.substr(0, kMaxLoggedBytes)));
   return reply;
 }
 

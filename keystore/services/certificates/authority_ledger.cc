@@ -50,7 +50,8 @@ std::string SerialHexOfId(const std::string& id) { return id.substr(id.find('-')
 absl::Status NotIssuedHere(std::string_view key_name, std::string_view serial_hex) {
   return Error(reason::kNotIssuedHere, "authority ", Quote(key_name), " has no record of the ",
                "certificate with serial ", Quote(serial_hex),
-               ": another CA issued it, or it expired long ago");
+               ": another CA issued it, it expired long ago, or it is newer than the ",
+               "backup that this store was restored from");
 }
 
 absl::StatusOr<AuthorityLedger> AuthorityLedger::Open(Records::Reader& reader,

@@ -127,7 +127,7 @@ def test_a_fleets_life(daemon, new_daemon, run, start, serve, renew, est_cli, tm
     server, broker = start_site()
     sensor("refused publish; refused ask --cert sensor.pem --key sensor.key")
     broker.await_log("certificate verify failed")
-    server.await_log("simplereenroll refused.*revoked")
+    server.await_log('simplereenroll refused.*revoked.*showed a certificate of "CN=sensor-1"')
 
     # Nor can a revoked gateway, although it still has its factory certificate.
     renewer.kill()
