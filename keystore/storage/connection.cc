@@ -121,15 +121,6 @@ absl::Status Connection::RunScript(const std::string& sql) {
   return code == SQLITE_OK ? absl::OkStatus() : Failure(code);
 }
 
-// Through SQLite's descriptor, since closing another would release its locks.
-bool Connection::ReadFile(std::int64_t offset, core::MutableBytes bytes) {
-  sqlite3_file* file = nullptr;
-  sqlite3_file_control(db_, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
-  return file != nullptr && file->pMethods != nullptr &&
-         file->pMethods->xRead(file, bytes.data(), static_cast<int>(bytes.size()), offset) ==
-             SQLITE_OK;
-}
-
 void Connection::EndTransaction() {
   if (sqlite3_get_autocommit(db_) == 0) Run("ROLLBACK").IgnoreError();
 }

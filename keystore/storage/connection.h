@@ -49,8 +49,6 @@ class Connection {
   // The first column of the last row, or 0.
   absl::StatusOr<std::int64_t> Integer(const char* sql, Values values = {});
   absl::Status RunScript(const std::string& sql);
-  // The file's own bytes, past SQLite's cache. Gives whether it read them all.
-  bool ReadFile(std::int64_t offset, core::MutableBytes bytes);
 
   // Rolls back whatever is still open. What it fails to undo, the next read does.
   void EndTransaction();

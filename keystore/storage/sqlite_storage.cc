@@ -13,7 +13,6 @@
 
 #include "keystore/base/reasons.h"
 #include "keystore/storage/reserve.h"
-#include "keystore/storage/sqlite_free_pages.h"
 #include "keystore/storage/sqlite_tables.h"
 
 namespace mortise::keystore {
@@ -81,6 +80,7 @@ class SqliteStorage final : public Storage {
   }
 
   absl::Status Commit(const Change& change, const std::vector<RosterNode>& roster) override {
+    RETURN_IF_ERROR(CheckLayoutOnce());
     const WriteLock lock(*this);
     if (change.ChangesRows()) {
       // Through a damaged index, a write would miss its row, or land on another.
@@ -99,6 +99,7 @@ class SqliteStorage final : public Storage {
   // In many transactions, so that keys are read in between. A program that knows only format 1
   // ignores the tables of a migration that was cut short.
   absl::Status Migrate(absl::FunctionRef<absl::Status(Storage&)> write_roster) override {
+    RETURN_IF_ERROR(CheckLayoutOnce());
     {
       const WriteLock lock(*this);
       absl::Status status = CheckRoomToMigrate();
@@ -212,14 +213,21 @@ class SqliteStorage final : public Storage {
     return absl::OkStatus();
   }
 
-  absl::Status CheckFreePagesOnce() {
-    if (!may_overwrite_) {
-      RETURN_IF_ERROR(db_->Run("BEGIN"));
-      const absl::StatusOr<bool> found = sqlite::MayOverwriteAPageInUse(*db_);
-      db_->EndTransaction();
-      ASSIGN_OR_RETURN(may_overwrite_, found);
-    }
-    return may_overwrite_ == true ? sqlite::DamagedLists() : absl::OkStatus();
+  absl::Status FindWhetherLayoutIsDamaged() {
+    RETURN_IF_ERROR(CheckSameFile());
+    // On a connection of its own, so that keys are read meanwhile.
+    ASSIGN_OR_RETURN(const auto db, Connection::Open(file_, Connection::Mode::kDirect));
+    ASSIGN_OR_RETURN(layout_is_damaged_, sqlite::HasAPageWithTwoUses(*db));
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckLayoutOnce() {
+    const std::lock_guard one_writer(commit_mutex_);
+    absl::Status status =
+        layout_is_damaged_.has_value() ? absl::OkStatus() : FindWhetherLayoutIsDamaged();
+    if (layout_is_damaged_ == true) status = sqlite::DamagedLayout();
+    if (!status.ok()) writable_ = false;
+    return status;
   }
 
   // Runs `transaction`, and rolls back what it leaves open.
@@ -228,8 +236,7 @@ class SqliteStorage final : public Storage {
     if (db_->read_only()) {  // The disk may have recovered.
       ASSIGN_OR_RETURN(db_, Connect(file_, Connection::Mode::kDirect));
     }
-    absl::Status status = CheckFreePagesOnce();
-    if (status.ok()) status = transaction();
+    absl::Status status = transaction();
     db_->EndTransaction();
     db_->ForgetPages();
     RETURN_IF_ERROR(CheckSameFile());
@@ -263,15 +270,15 @@ class SqliteStorage final : public Storage {
   std::atomic<bool> writable_ = true;
   std::atomic<std::uint64_t> reads_asked_ = 0;
 
-  std::mutex commit_mutex_;  // Guards the reserve.
+  std::mutex commit_mutex_;  // Guards the next two.
   JournalReserve reserve_;
+  std::optional<bool> layout_is_damaged_;  // Known from the first change on.
 
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable read_done_;
   std::uint64_t reads_done_ = 0;
   std::unique_ptr<Connection> db_;  // Never null after the first read.
   SqliteSurvey survey_;
-  std::optional<bool> may_overwrite_;  // Known from the first change on.
 };
 
 }  // namespace

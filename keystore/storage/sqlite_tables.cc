@@ -127,12 +127,24 @@ absl::Status CreateRosterTables(Connection& db) {
   std::string verdict;
   RETURN_IF_ERROR(
       db.Run("PRAGMA quick_check(sqlite_schema)", {}, [&](Row row) { verdict += row.Bytes(0); }));
-  return verdict == "ok" ? db.RunScript(kRosterSchema) : DamagedLists();
+  return verdict == "ok" ? db.RunScript(kRosterSchema) : DamagedLayout();
 }
 
-absl::Status DamagedLists() {
-  return Error(reason::kDamagedStore, "the store's list of tables or of free pages is damaged, so ",
-               "it takes no changes: back it up, and restore that backup");
+absl::StatusOr<bool> HasAPageWithTwoUses(Connection& db) {
+  bool shared = false;
+  // The findings come as one string, which may have 1 MiB, and each has less than 128 bytes. Second
+  // references come before the pages that are never used, of which there can be any number.
+  const absl::Status checked = db.Run("PRAGMA quick_check(8000)", {}, [&](Row row) {
+    shared |= row.Bytes(0).find("2nd reference") != std::string::npos;
+  });
+  // The store works around other damage.
+  if (!absl::IsDataLoss(checked)) RETURN_IF_ERROR(checked);
+  return shared;
+}
+
+absl::Status DamagedLayout() {
+  return Error(reason::kDamagedStore, "the layout of the store's file is damaged, and a change ",
+               "could overwrite keys: back the store up, and restore that backup");
 }
 
 absl::Status DropIndexesOfFormat1(Connection& db) {

@@ -292,6 +292,44 @@ TEST_P(DamageTest, NoChangeTakesAFreePageTwice) {
   CheckRefusedMigration(GetParam() == 1 ? opened : Create("new").status);
 }
 
+TEST_P(DamageTest, DeletingARecordThatRunsIntoAnothersPageSparesTheOther) {
+  ASSERT_OK(Open());
+  ASSERT_OK(store_->keyring().records().Migrate());
+  for (const char* name : {"first", "second"}) {
+    v1::ImportKeyRequest request;
+    request.set_name(name);
+    request.set_algorithm("data");
+    request.set_raw_secret(std::string(20'000, 'x'));
+    v1::ImportKeyResponse response;
+    ASSERT_OK(store_->keys().ImportKey(caller_, request, response));
+  }
+  const Answers whole = Walk();
+  store_.reset();
+
+  // A long record goes on in a chain of pages, each of which starts with the number of the next.
+  std::string damaged = ReadFile(store_file());
+  const auto link_to_last_page = [&](const char* name) {
+    const auto end = FromHex(Sql(Concat("SELECT hex(substr(sealed, -32)) FROM parts WHERE ",
+                                        "length(sealed) > 20000 AND key_name = '", name, "'"))
+                                 .at(0));
+    const std::size_t last = damaged.find(core::AsText(end)) / kPageBytes + 1;
+    std::size_t at = 0;
+    while (core::LoadBigEndian<std::uint32_t>(&core::AsBytes(damaged.substr(at, 4))[0]) != last) {
+      at += kPageBytes;
+    }
+    return at;
+  };
+  const std::size_t first = link_to_last_page("first"), second = link_to_last_page("second");
+  damaged.replace(first, 4, damaged.substr(second, 4));
+  WriteFile(store_file(), damaged);
+
+  ASSERT_OK(Open());
+  EXPECT_REASON(Delete("first"), "DAMAGED_STORE");
+  ASSERT_OK(Open());
+  const Answers::key_type other = {"second", "version/1"};
+  EXPECT_TRUE(Walk().at(other) == whole.at(other));
+}
+
 TEST_P(DamageTest, ARowThatTakesAnothersRowidHidesNeither) {
   // In a cell, the rowid and the record's header of six bytes come just before the first column.
   const std::string last = Sql("SELECT hex(key_name || name) FROM parts WHERE rowid = 11").at(0);
