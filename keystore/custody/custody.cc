@@ -323,10 +323,15 @@ absl::Status Custody::RotateRootKey(Caller& caller, const v1::RotateRootKeyReque
   const std::lock_guard lock(header_mutex_);
   // Finish any earlier rotation, and still begin a new one: the earlier one's root key may be known
   // to a protector that has since been removed.
+  ASSIGN_OR_RETURN(auto keys, Keys());
+  const bool unfinished = keys->previous.has_value();
   RETURN_IF_ERROR(FinishRotation(caller).status());
-  RETURN_IF_ERROR(caller.CheckWaiting());
-  ASSIGN_OR_RETURN(const auto keys, Keys());
-  RETURN_IF_ERROR(ReplaceKeys(*keys, NextRootKeys(*keys)));
+  const absl::Status begun = [&]() -> absl::Status {
+    RETURN_IF_ERROR(caller.CheckWaiting());
+    ASSIGN_OR_RETURN(keys, Keys());
+    return ReplaceKeys(*keys, NextRootKeys(*keys));
+  }();
+  RETURN_IF_ERROR(unfinished ? MarkHasChanged(begun) : begun);
   const absl::StatusOr<std::uint64_t> damaged = FinishRotation(caller);
   if (!damaged.ok()) return MarkHasChanged(damaged.status());  // The new key is in force.
   response.set_damaged_records(*damaged);

@@ -372,7 +372,10 @@ absl::Status Records::Damaged(std::string_view key_name, std::string_view record
   const bool is_news = damaged_records_[std::string(key_name)].emplace(record_name).second;
   if (problem == kRolledBackRecord) rolled_back_keys_.emplace(key_name);
   lock.unlock();
-  if (is_news) log_(LogLevel::kError, Concat(status.message()));
+  if (is_news) {
+    log_(LogLevel::kError, Concat(status.message()));
+    storage_->NoteDamage();
+  }
   return status;
 }
 

@@ -11,14 +11,17 @@
 #include <mutex>
 #include <utility>
 
+#include "keystore/base/deadline.h"
 #include "keystore/base/reasons.h"
 #include "keystore/storage/reserve.h"
+#include "keystore/storage/sqlite_layout.h"
 #include "keystore/storage/sqlite_tables.h"
 
 namespace mortise::keystore {
 namespace {
 
 using sqlite::RosterTables;
+using sqlite::SafeWrites;
 
 Path JournalOf(const Path& file) { return file.native() + "-journal"; }
 
@@ -80,7 +83,9 @@ class SqliteStorage final : public Storage {
   }
 
   absl::Status Commit(const Change& change, const std::vector<RosterNode>& roster) override {
-    RETURN_IF_ERROR(CheckLayoutOnce());
+    const bool fills_new_tables = migrating_ && !change.ChangesRows() && !change.header;
+    RETURN_IF_ERROR(
+        CheckLayoutAllows(fills_new_tables ? SafeWrites::kNewTables : SafeWrites::kAll));
     const WriteLock lock(*this);
     if (change.ChangesRows()) {
       // Through a damaged index, a write would miss its row, or land on another.
@@ -99,7 +104,7 @@ class SqliteStorage final : public Storage {
   // In many transactions, so that keys are read in between. A program that knows only format 1
   // ignores the tables of a migration that was cut short.
   absl::Status Migrate(absl::FunctionRef<absl::Status(Storage&)> write_roster) override {
-    RETURN_IF_ERROR(CheckLayoutOnce());
+    RETURN_IF_ERROR(CheckLayoutAllows(SafeWrites::kNewTables));
     {
       const WriteLock lock(*this);
       absl::Status status = CheckRoomToMigrate();
@@ -107,10 +112,14 @@ class SqliteStorage final : public Storage {
       writable_ = status.ok();
       RETURN_IF_ERROR(status);
     }
-    RETURN_IF_ERROR(write_roster(*this));
+    migrating_ = true;
+    const absl::Status written = write_roster(*this);
+    migrating_ = false;
+    RETURN_IF_ERROR(written);
+    // Nothing reads format 1's indexes any more, so they do no harm if they stay.
+    if (!lock_ || !CheckLayoutAllows(SafeWrites::kAll).ok()) return absl::OkStatus();
     const WriteLock lock(*this);
-    // Nothing reads them any more, so they do no harm if they stay.
-    if (lock_) Transact([&] { return sqlite::DropIndexesOfFormat1(*db_); }).IgnoreError();
+    Transact([&] { return sqlite::DropIndexesOfFormat1(*db_); }).IgnoreError();
     return absl::OkStatus();
   }
 
@@ -125,6 +134,7 @@ class SqliteStorage final : public Storage {
     reserve_.Keep();
   }
 
+  void NoteDamage() override { damage_was_met_ = true; }
   std::uint64_t key_count() const override { return key_count_; }
   bool writable() const override { return writable_; }
 
@@ -213,19 +223,24 @@ class SqliteStorage final : public Storage {
     return absl::OkStatus();
   }
 
-  absl::Status FindWhetherLayoutIsDamaged() {
+  absl::Status InspectLayout() {
     RETURN_IF_ERROR(CheckSameFile());
     // On a connection of its own, so that keys are read meanwhile.
     ASSIGN_OR_RETURN(const auto db, Connection::Open(file_, Connection::Mode::kDirect));
-    ASSIGN_OR_RETURN(layout_is_damaged_, sqlite::HasAPageWithTwoUses(*db));
+    ASSIGN_OR_RETURN(safe_writes_, sqlite::InspectLayout(*db));
     return absl::OkStatus();
   }
 
-  absl::Status CheckLayoutOnce() {
+  absl::Status CheckLayoutAllows(SafeWrites wanted) {
+    constexpr std::int64_t kMicrosecondsInADay = 86'400'000'000;
     const std::lock_guard one_writer(commit_mutex_);
-    absl::Status status =
-        layout_is_damaged_.has_value() ? absl::OkStatus() : FindWhetherLayoutIsDamaged();
-    if (layout_is_damaged_ == true) status = sqlite::DamagedLayout();
+    absl::Status status;
+    if (safe_writes_ == SafeWrites::kAll &&
+        (damage_was_met_.exchange(false) || layout_trusted_.Passed())) {
+      status = InspectLayout();
+      layout_trusted_ = Deadline::After(status.ok() ? kMicrosecondsInADay : 0);
+    }
+    if (safe_writes_ < wanted) status = sqlite::DamagedLayout();
     if (!status.ok()) writable_ = false;
     return status;
   }
@@ -268,11 +283,14 @@ class SqliteStorage final : public Storage {
   const std::optional<DataFolder> lock_;  // Unless it is being built, under its builder's.
   std::atomic<std::uint64_t> key_count_ = 0;
   std::atomic<bool> writable_ = true;
+  std::atomic<bool> migrating_ = false;
+  std::atomic<bool> damage_was_met_ = false;  // Since the layout was inspected.
   std::atomic<std::uint64_t> reads_asked_ = 0;
 
-  std::mutex commit_mutex_;  // Guards the next two.
+  std::mutex commit_mutex_;  // Guards the next three.
   JournalReserve reserve_;
-  std::optional<bool> layout_is_damaged_;  // Known from the first change on.
+  Deadline layout_trusted_ = Deadline::After(0);
+  SafeWrites safe_writes_ = SafeWrites::kAll;
 
   std::mutex mutex_;  // Guards the rest.
   std::condition_variable read_done_;

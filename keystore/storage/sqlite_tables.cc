@@ -12,6 +12,7 @@ constexpr std::int64_t kNewestFormat = 2;
 
 // The header has a table, and so a page, to itself: a change to a key never rewrites it. The number
 // of keys is kept, because counting them would read a whole index at each start.
+// Stores are compared with the first three definitions, so not even their spaces may change.
 constexpr char kSchema[] = R"(
   PRAGMA user_version = 1;
   CREATE TABLE header (content BLOB NOT NULL);
@@ -130,16 +131,12 @@ absl::Status CreateRosterTables(Connection& db) {
   return verdict == "ok" ? db.RunScript(kRosterSchema) : DamagedLayout();
 }
 
-absl::StatusOr<bool> HasAPageWithTwoUses(Connection& db) {
-  bool shared = false;
-  // The findings come as one string, which may have 1 MiB, and each has less than 128 bytes. Second
-  // references come before the pages that are never used, of which there can be any number.
-  const absl::Status checked = db.Run("PRAGMA quick_check(8000)", {}, [&](Row row) {
-    shared |= row.Bytes(0).find("2nd reference") != std::string::npos;
-  });
-  // The store works around other damage.
-  if (!absl::IsDataLoss(checked)) RETURN_IF_ERROR(checked);
-  return shared;
+absl::StatusOr<bool> TablesAreAsCreated(Connection& db) {
+  ASSIGN_OR_RETURN(const std::int64_t intact,
+                   db.Integer("SELECT count(*) FROM sqlite_schema WHERE instr(?, sql || ';') AND "
+                              "name IN ('header', 'keys', 'parts')",
+                              {std::string_view(kSchema)}));
+  return intact == 3;
 }
 
 absl::Status DamagedLayout() {

@@ -25,9 +25,8 @@ absl::StatusOr<bool> HasRoster(Connection& db);
 absl::Status CreateRosterTables(Connection& db);
 absl::Status DropIndexesOfFormat1(Connection& db);
 
-// SQLite trusts each link to a page: in a table, in a long record, or in its list of free pages. If
-// damage gives a page two uses, a change to one overwrites the other. This reads the whole store.
-absl::StatusOr<bool> HasAPageWithTwoUses(Connection& db);
+// Whether the definitions of the tables that hold records are undamaged.
+absl::StatusOr<bool> TablesAreAsCreated(Connection& db);
 // Why a store takes no change.
 absl::Status DamagedLayout();
 

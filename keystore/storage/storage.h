@@ -167,7 +167,8 @@ class Storage {
   // Sets room aside for Change::may_use_reserve, unless that is done or there is none.
   virtual void KeepReserve() {}
 
-  // These two wait for nothing.
+  // These three wait for nothing.
+  virtual void NoteDamage() {}  // A record has been found damaged for the first time.
   virtual std::uint64_t key_count() const = 0;
   virtual bool writable() const = 0;  // As last seen.
 

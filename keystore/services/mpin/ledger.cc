@@ -209,12 +209,14 @@ absl::StatusOr<std::string> Ledger::Scan(const RealmRef& realm, std::string_view
 absl::StatusOr<std::string> Ledger::ForgetStrangers(const RealmRef& realm, std::string_view after,
                                                     std::uint32_t& forgotten) {
   std::string last;
+  std::uint32_t found = 0;
   const auto edit = [&](Records::Reader& reader, Change& change) -> absl::Status {
+    found = 0;
     ASSIGN_OR_RETURN(RealmParts parts, RealmParts::Open(reader, realm));
     const auto forget = [&](const std::string& filed,
                             const Record& record) -> absl::StatusOr<bool> {
       if (record.known()) return true;
-      ++forgotten;
+      ++found;
       RETURN_IF_ERROR(parts.Put(filed, /*was_stranger=*/true, std::nullopt, /*max_strangers=*/0));
       return true;
     };
@@ -224,6 +226,7 @@ absl::StatusOr<std::string> Ledger::ForgetStrangers(const RealmRef& realm, std::
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(keyring_.EditParts(edit));
+  forgotten += found;
   return last;
 }
 

@@ -165,6 +165,13 @@ TEST_F(CustodyTest, ARotationThatIsCutShortSaysWhetherItHasBegun) {
     EXPECT_TRUE(absl::IsCancelled(status)) << status;
     EXPECT_EQ(keystore::HasChanged(status), last == 2);
   }
+  // The next call finishes that rotation, and is cut short before it begins its own.
+  caller_.waiting = [&] {
+    const bool finished = !store_->keyring().records().root_keys()->previous;
+    return finished ? absl::CancelledError("gone") : absl::OkStatus();
+  };
+  EXPECT_TRUE(keystore::HasChanged(Ask(&Custody::RotateRootKey)));
+  EXPECT_FALSE(keystore::MayHaveChanged(Ask(&Custody::RotateRootKey)));
   caller_.waiting = nullptr;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "keystore/keyring/keyring.h"
@@ -131,7 +132,10 @@ class DamageTest : public StoreTest, public testing::WithParamInterface<int> {
     if (!absl::IsDataLoss(people)) {
       EXPECT_GE(people->identities_size() + people->damaged_size(), 3);
     }
+    CheckBackup(nothing_lost);
+  }
 
+  void CheckBackup(bool nothing_lost) {
     Answers walked = Walk();
     if (nothing_lost && GetParam() == 2) {
       EXPECT_EQ(stats().keys, 6);
@@ -146,13 +150,24 @@ class DamageTest : public StoreTest, public testing::WithParamInterface<int> {
     }
   }
 
-  // What is acknowledged is kept, or is known to be lost.
-  void CheckChanges() {
+  // What is acknowledged is kept, or is known to be lost, and the damage does not spread. Gives
+  // whether the store took changes.
+  bool CheckChanges() {
+    const Answers before = Walk();
     const absl::Status revoked = SetIdentity("realm", "ada", "REVOKED");
     const absl::Status deleted = Delete("plain");
+    const absl::Status created = Create("new", "hmac-sha256");
     const absl::Status opened = Open();
     EXPECT_OK(opened);
-    if (!opened.ok()) return;
+    if (!opened.ok()) return false;
+    Answers after = Walk();
+    for (const auto& [record, content] : before) {
+      if (content == kLost || record.first == "plain" || record.first == "realm") continue;
+      EXPECT_TRUE(after[record] == content) << "spread to " << record.first << " " << record.second;
+    }
+    if (created.ok()) {
+      EXPECT_OK(Call(&Crypto::Mac, Ref("new")));
+    }
     const auto ada = GetIdentity("realm", "ada");
     if (revoked.ok() && !absl::IsDataLoss(ada)) {
       EXPECT_EQ(ada->state(), v1::IDENTITY_STATE_REVOKED);
@@ -162,6 +177,7 @@ class DamageTest : public StoreTest, public testing::WithParamInterface<int> {
     }
     const auto eve = GetIdentity("realm", "eve");
     EXPECT_TRUE(absl::IsDataLoss(eve) || eve->state() == v1::IDENTITY_STATE_REVOKED);
+    return created.ok();
   }
 
   // A damaged list of free pages could hand the roster a page that holds keys. So the store keeps
@@ -235,17 +251,18 @@ TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
     WriteFile(store_file(), damaged);
     absl::Status opened = Open();
     if (opened.ok()) opened = store_->keyring().records().Migrate();
-    if (!opened.ok() && IsInFreeList(at)) {
+    if (!opened.ok() && at >= 2 * kPageBytes) {
       ASSERT_NE(store_, nullptr) << opened;
-      CheckRefusedMigration(opened);
-      ++outcomes["prevents changes"];
+      EXPECT_REASON(opened, "DAMAGED_STORE");
+      EXPECT_FALSE(is_content[at]);
+      if (IsInFreeList(at)) CheckRefusedMigration(opened);
+      CheckBackup(CheckAnswers().empty());
+      ++outcomes["prevents the migration"];
       if (HasFailure()) return;
       continue;
     }
-    if (!opened.ok()) {
-      // The first two pages are SQLite's schema and the store's header.
-      EXPECT_LT(at, 2 * kPageBytes) << opened;
-      ++outcomes["does not open"];
+    if (!opened.ok()) {  // The first two pages are SQLite's schema and the store's header.
+      ++outcomes[store_ == nullptr ? "does not open" : "prevents the migration"];
       continue;
     }
     const std::set<std::string> lost = CheckAnswers();
@@ -254,7 +271,7 @@ TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
       EXPECT_LE(lost.size(), 1) << testing::PrintToString(lost);
     }
     CheckLists(lost.empty());
-    CheckChanges();
+    if (!CheckChanges()) ++outcomes["also prevents changes"];
     ++outcomes[lost.empty() ? "costs nothing" : lost.size() == 1 ? "costs one" : "costs several"];
     if (HasFailure()) return;
   }
@@ -307,25 +324,30 @@ TEST_P(DamageTest, DeletingARecordThatRunsIntoAnothersPageSparesTheOther) {
   store_.reset();
 
   // A long record goes on in a chain of pages, each of which starts with the number of the next.
-  std::string damaged = ReadFile(store_file());
+  const std::string file = ReadFile(store_file());
   const auto link_to_last_page = [&](const char* name) {
     const auto end = FromHex(Sql(Concat("SELECT hex(substr(sealed, -32)) FROM parts WHERE ",
                                         "length(sealed) > 20000 AND key_name = '", name, "'"))
                                  .at(0));
-    const std::size_t last = damaged.find(core::AsText(end)) / kPageBytes + 1;
+    const std::size_t last = file.find(core::AsText(end)) / kPageBytes + 1;
     std::size_t at = 0;
-    while (core::LoadBigEndian<std::uint32_t>(&core::AsBytes(damaged.substr(at, 4))[0]) != last) {
+    while (core::LoadBigEndian<std::uint32_t>(&core::AsBytes(file.substr(at, 4))[0]) != last) {
       at += kPageBytes;
     }
     return at;
   };
   const std::size_t first = link_to_last_page("first"), second = link_to_last_page("second");
-  damaged.replace(first, 4, damaged.substr(second, 4));
-  WriteFile(store_file(), damaged);
 
+  // The damage comes after the daemon's first look at the file.
   ASSERT_OK(Open());
+  ASSERT_OK(SetIdentity("realm", "ada", "REVOKED"));
+  std::fstream(store_file(), std::ios::in | std::ios::out | std::ios::binary)
+      .seekp(static_cast<std::streamoff>(first))
+      .write(&file[second], 4);
+  ASSERT_EQ(Walk().at({"first", "version/1"}), kLost);
   EXPECT_REASON(Delete("first"), "DAMAGED_STORE");
   ASSERT_OK(Open());
+  EXPECT_REASON(Delete("first"), "DAMAGED_STORE");
   const Answers::key_type other = {"second", "version/1"};
   EXPECT_TRUE(Walk().at(other) == whole.at(other));
 }
@@ -342,6 +364,7 @@ TEST_P(DamageTest, ARowThatTakesAnothersRowidHidesNeither) {
   WriteFile(store_file(), damaged);
   ASSERT_OK(Open());
   ASSERT_OK(store_->keyring().records().Migrate());
+  EXPECT_REASON(Create("new"), "DAMAGED_STORE") << "a new row could take the last one's rowid";
   CheckLists(CheckAnswers().empty());
 }
 

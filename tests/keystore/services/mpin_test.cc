@@ -152,6 +152,11 @@ TEST_F(MPinTest, ForgettingThatIsCutShortSaysWhetherItHasBegun) {
     EXPECT_EQ(keystore::HasChanged(status), transactions == 1);
   }
   caller_.waiting = nullptr;
+  disk_.Set(FaultyDisk::State::kFull);
+  const absl::Status refused = Call(&Realms::ForgetStrangers, "realm: 'site'");
+  EXPECT_REASON(refused, "DISK_FULL");
+  EXPECT_FALSE(keystore::MayHaveChanged(refused));
+  disk_.Set(FaultyDisk::State::kHealthy);
   EXPECT_EQ(Call(&Realms::ForgetStrangers, "realm: 'site'")->forgotten(), 1U);
 }
 
