@@ -91,6 +91,7 @@ constexpr std::string_view kRequests[] = {
     "SetIdentityState realm: 'realm' identity: 'ada' state: IDENTITY_STATE_LOCKED",
     "ListIdentities realm: 'realm' page_size: 1",
     "ReadAuditLog log: AUDIT_LOG_CHANGES",
+    "RestoreKey name: 'back' passphrase: 'p' data: 'MORTISE-BACKUP'",
     "RotateRootKey ",
 };
 // NOLINTEND(bugprone-suspicious-missing-comma)
@@ -130,7 +131,10 @@ class Box final : private server::Requester {
     const server::Answer answer = delivered.get();
     using Code = absl::StatusCode;
     const Code code = answer.status().code();
-    Insist(code != Code::kInternal && code != Code::kUnknown && code != Code::kDataLoss);
+    // The store is whole, so only a backup that the request brings can be damaged.
+    Insist(code != Code::kDataLoss ||
+           keystore::ReasonOf(answer.status()) == std::string("DAMAGED_BACKUP"));
+    Insist(code != Code::kInternal && code != Code::kUnknown);
     if (code != Code::kOk) return keystore::ReasonOf(answer.status());
     // A reply that a client could not read, such as a string that is not UTF-8.
     std::string bytes(answer.size(), '\0');
@@ -138,6 +142,17 @@ class Box final : private server::Requester {
     const std::unique_ptr<server::Message> reply(method->response_prototype.New());
     Insist(reply->ParseFromString(bytes));
     return "OK";
+  }
+
+  // So that the fuzzer need not guess the name of a method that has no line above.
+  std::vector<std::string> EmptyRequests() const {
+    std::vector<std::string> inputs;
+    for (const server::Method& method : backend_.router.methods()) {
+      if (!method.streaming && MethodCalled(method.name) != nullptr) {
+        inputs.push_back(keystore::Concat(method.name, " "));
+      }
+    }
+    return inputs;
   }
 
  private:
@@ -182,7 +197,7 @@ bool FuzzHandler(std::string_view input) {
 }
 
 std::vector<std::string> HandlerSeeds() {
-  std::vector<std::string> seeds;
+  std::vector<std::string> seeds = CurrentBox().EmptyRequests();
   for (const std::string_view text : kRequests) {
     if (!text.empty()) seeds.push_back(CurrentBox().InputOf(text));
   }
