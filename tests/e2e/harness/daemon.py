@@ -26,6 +26,12 @@ def wait_until(condition: Callable[[], Any]) -> Any:
     return value
 
 
+def listens(path: Path) -> bool:
+    """A socket's file appears a moment before it takes connections."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
 class Daemon:
     """`client` is a connection as the current user, made anew at each start."""
 

@@ -6,7 +6,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-from harness.daemon import wait_until
+from harness.daemon import listens, wait_until
 from harness.programs import PATIENCE
 
 OWNER, STORAGE_KEY = 0x40000001, 0x81000001
@@ -50,7 +50,7 @@ class SoftwareTpm:
                 *("--log", f"file={self._folder / 'log'},level=2"),
             ]
         )
-        wait_until(lambda: self._socket.exists() and control.exists())
+        wait_until(lambda: listens(self._socket) and listens(control))
 
     def close(self) -> None:
         self._process.kill()

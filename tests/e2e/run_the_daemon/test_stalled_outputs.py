@@ -17,7 +17,7 @@ import pytest
 from harness import programs
 from harness.access import needs_root
 from harness.api import SERVING, Client, Code, refused
-from harness.daemon import wait_until
+from harness.daemon import listens, wait_until
 from harness.programs import PATIENCE
 
 
@@ -63,7 +63,7 @@ def serving(daemon, **options):
     """Runs the daemon without the harness, which needs to read its log and its notices."""
     flags = ["--socket", daemon.socket, "--config", daemon.config_file, "--metrics", "off"]
     with running(*daemon.store_flags, *flags, **options) as process:
-        wait_until(daemon.socket.exists)
+        wait_until(lambda: listens(daemon.socket))
         with contextlib.closing(Client(daemon.address)) as client:
             grpc.channel_ready_future(client.channel).result(PATIENCE)
             yield process, client
