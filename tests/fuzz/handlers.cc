@@ -5,6 +5,7 @@
 #include <chrono>
 #include <future>
 
+#include "keystore/base/reasons.h"
 #include "tests/fuzz/backend.h"
 
 namespace mortise::test {
@@ -133,7 +134,7 @@ class Box final : private server::Requester {
     const Code code = answer.status().code();
     // The store is whole, so only a backup that the request brings can be damaged.
     Insist(code != Code::kDataLoss ||
-           keystore::ReasonOf(answer.status()) == std::string("DAMAGED_BACKUP"));
+           keystore::HasReason(answer.status(), keystore::reason::kDamagedBackup));
     Insist(code != Code::kInternal && code != Code::kUnknown);
     if (code != Code::kOk) return keystore::ReasonOf(answer.status());
     // A reply that a client could not read, such as a string that is not UTF-8.

@@ -189,10 +189,20 @@ class DamageTest : public StoreTest, public testing::WithParamInterface<int> {
     EXPECT_EQ(Walk(), right_records_);
   }
 
-  // The file's header names the first page of that list, and so small a store has no second.
-  bool IsInFreeList(std::size_t at) const {
-    return at / kPageBytes + 1 == core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]);
+  void CheckRefusesChangesTo(const std::string& damaged) {
+    WriteFile(store_file(), damaged);
+    absl::Status opened = Open();
+    ASSERT_NE(store_, nullptr) << opened;
+    if (opened.ok()) opened = store_->keyring().records().Migrate();
+    CheckRefusedMigration(GetParam() == 1 ? opened : Create("new").status);
+    store_.reset();
   }
+
+  // The file's header names the first page of that list, and so small a store has no second.
+  std::size_t FreeListOffset() const {
+    return (core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]) - 1) * kPageBytes;
+  }
+  bool IsInFreeList(std::size_t at) const { return at - at % kPageBytes == FreeListOffset(); }
 
   // Unused space is zero, and no field of a page has 16 zeros on either side.
   bool IsInUse(std::size_t at) const {
@@ -283,30 +293,19 @@ TEST_P(DamageTest, AnyByteGivesTheRightAnswerOrDataLoss) {
 }
 
 TEST_P(DamageTest, NoChangeTakesAPageInUseForAFreeOne) {
-  const std::size_t list = core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]) - 1;
   for (const char* table : {"header", "keys", "parts"}) {
     const std::string root =
         Sql(Concat("SELECT rootpage FROM sqlite_schema WHERE name = '", table, "'")).at(0);
     std::string damaged = pristine_;
-    damaged[list * kPageBytes + 11] = static_cast<char>(std::stoi(root));  // Its first entry.
-    WriteFile(store_file(), damaged);
-    absl::Status opened = Open();
-    ASSERT_NE(store_, nullptr) << opened;
-    if (opened.ok()) opened = store_->keyring().records().Migrate();
-    CheckRefusedMigration(GetParam() == 1 ? opened : Create("new").status);
-    store_.reset();
+    damaged[FreeListOffset() + 11] = static_cast<char>(std::stoi(root));  // Its first entry.
+    ASSERT_NO_FATAL_FAILURE(CheckRefusesChangesTo(damaged));
   }
 }
 
 TEST_P(DamageTest, NoChangeTakesAFreePageTwice) {
-  const std::size_t list = core::LoadBigEndian<std::uint32_t>(&core::AsBytes(pristine_)[32]) - 1;
   std::string damaged = pristine_;
-  damaged.replace(list * kPageBytes + 8, 4, pristine_, list * kPageBytes + 12, 4);
-  WriteFile(store_file(), damaged);
-  absl::Status opened = Open();
-  ASSERT_NE(store_, nullptr) << opened;
-  if (opened.ok()) opened = store_->keyring().records().Migrate();
-  CheckRefusedMigration(GetParam() == 1 ? opened : Create("new").status);
+  damaged.replace(FreeListOffset() + 8, 4, pristine_, FreeListOffset() + 12, 4);
+  CheckRefusesChangesTo(damaged);
 }
 
 TEST_P(DamageTest, DeletingARecordThatRunsIntoAnothersPageSparesTheOther) {
